@@ -1,0 +1,60 @@
+# `make` builds build/beebs-tune and installs nothing. The other targets are in mk/.
+
+# SANITIZE=1 builds everything again under ASan and UBSan, in a folder of its own.
+ifdef SANITIZE
+BUILD := build/sanitize
+DATA_FROM_PROGRAM := ../..
+CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+else
+BUILD := build
+DATA_FROM_PROGRAM := ..
+CFLAGS ?= -O2 -g
+endif
+
+JOBS ?= $(shell nproc)
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(JOBS) --no-print-directory
+endif
+
+LIBRARIES := glib-2.0 sqlite3 libelf jansson zlib libusb-1.0
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
+            -Wformat=2 -Wundef -Wvla
+HOST_FLAGS := -std=c11 -D_GNU_SOURCE -Ihost -I. -DDATA_FROM_PROGRAM='"$(DATA_FROM_PROGRAM)"' \
+              $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
+LDLIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lcsv -lm
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+CLI_SOURCES := $(wildcard host/cli/*.c)
+CORE_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard host/*/*.c host/*/*/*.c))
+CORE := $(BUILD)/libbeebs-tune.a
+TOOL := $(BUILD)/beebs-tune
+
+.PHONY: all clean libraries
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(TOOL)
+
+$(TOOL): $(call objects,$(CLI_SOURCES)) $(CORE)
+	$(LINK)
+
+$(CORE): $(call objects,$(CORE_SOURCES))
+	@$(RM) $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/obj/%.o: %.c | libraries
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(HOST_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+libraries:
+	@pkg-config --print-errors --exists $(LIBRARIES) || \
+	    { echo "Libraries are missing: 'tools/install-packages run' installs them." >&2; exit 1; }
+
+clean:
+	$(RM) -r build
+
+include $(sort $(wildcard mk/*.mk))
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

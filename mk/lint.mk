@@ -1,0 +1,43 @@
+# clang-format, clang-tidy and the compiler's warnings as errors, on every C file.
+# A stamp a file keeps a second run short; `make build/lint/FILE.ok` checks one.
+
+C_FILES := $(shell find host firmware beebs tests tools -name '*.[ch]')
+# Code for the chip is checked as the cross-compiler sees it.
+TARGET_FILES := $(filter firmware/% beebs/% tests/programs/%,$(C_FILES))
+NEWLIB_INCLUDE = $(dir $(shell echo | arm-none-eabi-gcc -xc -M -include newlib.h - | \
+                               grep -o '[^ ]*/newlib.h' | head -n 1))
+TARGET_FLAGS := -std=c11 -mcpu=cortex-m3 -mthumb -Ifirmware/include
+
+LINT_CC = $(CC) $(HOST_FLAGS)
+LINT_TIDY_FLAGS = $(HOST_FLAGS)
+$(TARGET_FILES:%=build/lint/%.ok): LINT_CC = arm-none-eabi-gcc $(TARGET_FLAGS)
+$(TARGET_FILES:%=build/lint/%.ok): LINT_TIDY_FLAGS = --target=arm-none-eabi $(TARGET_FLAGS) \
+                                                     -isystem $(NEWLIB_INCLUDE)
+
+.PHONY: lint lint-files format
+
+lint:
+	@tools/install-packages run test lint
+	@$(MAKE) --output-sync=target lint-files
+
+lint-files: $(C_FILES:%=build/lint/%.ok)
+	@echo "lint: $(words $^) files are clean"
+
+build/lint/%.h.ok: %.h .clang-format
+	@mkdir -p $(@D)
+	@clang-format --dry-run --Werror $<
+	@touch $@
+
+# The analyser's node limit keeps the whole check to a few minutes.
+build/lint/%.c.ok: %.c .clang-format .clang-tidy
+	@mkdir -p $(@D)
+	@clang-format --dry-run --Werror $<
+	@$(LINT_CC) $(WARNINGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
+	@clang-tidy --quiet $< -- $(LINT_TIDY_FLAGS) -fno-caret-diagnostics \
+	    -Xclang -analyzer-config -Xclang max-nodes=10000
+	@touch $@
+
+format:
+	clang-format -i $(C_FILES)
+
+-include $(shell find build/lint -name '*.d' 2>/dev/null)

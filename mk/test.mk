@@ -1,0 +1,29 @@
+# A unit test is tests/unit/test_NAME.c (cmocka); an end-to-end test is tests/e2e/NAME.sh.
+# `make check-NAME` runs one. Tests run from the project's root.
+
+UNIT_TESTS := $(patsubst tests/unit/test_%.c,%,$(wildcard tests/unit/test_*.c))
+E2E_TESTS := $(patsubst tests/e2e/%.sh,%,$(wildcard tests/e2e/*.sh))
+TEST_SUPPORT := $(BUILD)/libtest-support.a
+
+.PHONY: test check $(addprefix check-,$(UNIT_TESTS) $(E2E_TESTS))
+
+test:
+	@tools/install-packages run test
+	@$(MAKE) --output-sync=target check
+	@$(MAKE) --output-sync=target check SANITIZE=1
+
+check: $(addprefix check-,$(E2E_TESTS) $(UNIT_TESTS))
+
+$(addprefix check-,$(UNIT_TESTS)): check-%: $(BUILD)/tests/test_%
+	@$< 2>&1
+
+$(addprefix check-,$(E2E_TESTS)): check-%: tests/e2e/%.sh all
+	@BEEBS_TUNE=$(abspath $(TOOL)) bash $< 2>&1
+
+$(TEST_SUPPORT): $(call objects,$(wildcard tests/support/*.c))
+	@$(RM) $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/tests/test_%: $(BUILD)/obj/tests/unit/test_%.o $(TEST_SUPPORT) $(CORE)
+	@mkdir -p $(@D)
+	@$(LINK) -lcmocka -lunicorn
