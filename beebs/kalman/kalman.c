@@ -31,8 +31,7 @@ struct sample {
     float height;       /* m */
 };
 
-/* A step is a quarter of a second. The barometer lags by 0.1 s, so it sees a little of the climb.
- */
+/* A step is 0.25 s. The barometer lags by 0.1 s, so it sees a little of the climb. */
 static struct tracker tracker = {
     .covariance = {{{4.0f, 0.0f, 0.0f}, {0.0f, 1.0f, 0.0f}, {0.0f, 0.0f, 0.25f}}},
     .transition = {{{1.0f, 0.25f, -0.03125f}, {0.0f, 1.0f, -0.25f}, {0.0f, 0.0f, 1.0f}}},

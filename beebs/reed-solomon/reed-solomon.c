@@ -5,8 +5,8 @@
 #include "support.h"
 
 #define BLOCKS 3
-#define DATA 44
-#define PARITY 10
+#define DATA 30
+#define PARITY 20
 #define LENGTH (DATA + PARITY)
 
 typedef uint8_t gf;
@@ -124,5 +124,5 @@ int benchmark(void)
  * with carry-less multiplication and no tables. */
 int verify_benchmark(int result)
 {
-    return result == 0x72fbc8b0;
+    return result == 0x42bf0890;
 }
