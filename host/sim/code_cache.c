@@ -1,0 +1,144 @@
+#include "sim/code_cache.h"
+
+#include <string.h>
+
+/* Past either, the cache starts again. They bound memory, and are far above real use. */
+#define MAX_NODES 200000
+#define MAX_STATES 100000
+
+static guint hash_node(gconstpointer key)
+{
+    const node_t *node = key;
+    return node->in.address / 2;
+}
+
+static gboolean equal_nodes(gconstpointer a, gconstpointer b)
+{
+    const node_t *left = a;
+    const node_t *right = b;
+    return left->in.address == right->in.address && left->in.it_state == right->in.it_state;
+}
+
+static guint hash_pipeline(gconstpointer key)
+{
+    uint32_t words[sizeof(pipeline_t) / 4];
+    memcpy(words, key, sizeof words);
+    uint32_t hash = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        hash = (hash ^ hash >> 15 ^ words[i]) * 0x9E3779B1;
+    }
+    return hash;
+}
+
+static gboolean equal_pipelines(gconstpointer a, gconstpointer b)
+{
+    return memcmp(a, b, sizeof(pipeline_t)) == 0;
+}
+
+code_cache_t *code_cache_new(void)
+{
+    code_cache_t *cache = g_new0(code_cache_t, 1);
+    cache->nodes = g_hash_table_new_full(hash_node, equal_nodes, g_free, NULL);
+    cache->state_numbers = g_hash_table_new(hash_pipeline, equal_pipelines);
+    cache->pipelines = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(cache->pipelines, NULL); /* so that an unused transition matches no key */
+    return cache;
+}
+
+void code_cache_free(code_cache_t *cache)
+{
+    g_hash_table_unref(cache->nodes);
+    g_hash_table_unref(cache->state_numbers);
+    g_ptr_array_unref(cache->pipelines);
+    g_free(cache);
+}
+
+static pipeline_t pipeline_of(const code_cache_t *cache, uint32_t state)
+{
+    return *(const pipeline_t *)g_ptr_array_index(cache->pipelines, state >> OUTCOME_BITS);
+}
+
+void code_cache_flush(sim_t *sim)
+{
+    pipeline_t pipeline = pipeline_of(sim->cache, sim->pipeline_state);
+    code_cache_free(sim->cache);
+    sim->cache = code_cache_new();
+    sim->pipeline_state = code_cache_state(sim->cache, &pipeline);
+    memory_forget_code(sim);
+}
+
+static void flush_if_full(sim_t *sim)
+{
+    if (g_hash_table_size(sim->cache->nodes) > MAX_NODES ||
+        sim->cache->pipelines->len > MAX_STATES) {
+        sim->code_changed = true;
+        sim->pause_at = 0;
+    }
+}
+
+static instruction_t fetch_and_decode(sim_t *sim, uint32_t address, uint8_t it_state)
+{
+    uint16_t first = 0;
+    uint16_t second = 0;
+    bool has_first = memory_fetch(sim, address, &first);
+    bool has_second = memory_fetch(sim, address + 2, &second);
+    instruction_t in = decode(address, first, second, it_state);
+    if (!has_first || (decode_is_wide(first) && !has_second)) {
+        in.op = OP_UNFETCHABLE;
+        in.condition = CONDITION_ALWAYS;
+    }
+    return in;
+}
+
+node_t *code_cache_node(sim_t *sim, uint32_t address, uint8_t it_state)
+{
+    node_t key;
+    key.in.address = address;
+    key.in.it_state = it_state;
+    node_t *node = g_hash_table_lookup(sim->cache->nodes, &key);
+    if (node) {
+        return node;
+    }
+    node = g_new0(node_t, 1);
+    node->in = fetch_and_decode(sim, address, it_state);
+    execute_bind(node);
+    g_hash_table_add(sim->cache->nodes, node);
+    flush_if_full(sim);
+    return node;
+}
+
+uint32_t code_cache_state(code_cache_t *cache, const pipeline_t *pipeline)
+{
+    uint32_t state = GPOINTER_TO_UINT(g_hash_table_lookup(cache->state_numbers, pipeline));
+    if (state) {
+        return state;
+    }
+    pipeline_t *copy = g_memdup2(pipeline, sizeof *pipeline);
+    state = cache->pipelines->len << OUTCOME_BITS;
+    g_ptr_array_add(cache->pipelines, copy);
+    g_hash_table_insert(cache->state_numbers, copy, GUINT_TO_POINTER(state));
+    return state;
+}
+
+transition_t code_cache_transition(sim_t *sim, node_t *node, uint32_t key)
+{
+    transition_t *known = node->transitions;
+    for (size_t i = 0; i < NODE_TRANSITIONS; i++) {
+        if (known[i].key == key) {
+            return known[i];
+        }
+    }
+    pipeline_t pipeline = pipeline_of(sim->cache, key);
+    outcome_t outcome = bits(key, OUTCOME_BITS - 1, 0);
+    uint32_t cycles = timing_step(&sim->chip.timing, &pipeline, &node->in, outcome);
+    memmove(known + 1, known, (NODE_TRANSITIONS - 1) * sizeof *known);
+    known[0] = (transition_t){key, code_cache_state(sim->cache, &pipeline), cycles};
+    flush_if_full(sim);
+    return known[0];
+}
+
+uint64_t code_cache_end_of(const sim_t *sim, const node_t *node, outcome_t outcome)
+{
+    pipeline_t pipeline = pipeline_of(sim->cache, sim->pipeline_state);
+    return sim->cycles + timing_step(&sim->chip.timing, &pipeline, &node->in, outcome);
+}

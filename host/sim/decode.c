@@ -1,0 +1,93 @@
+/* What the 16-bit and 32-bit encodings share. */
+#include "sim/instruction.h"
+
+static bool is_it(uint16_t halfword)
+{
+    return (halfword & 0xFF00) == 0xBF00 && (halfword & 0xF) != 0;
+}
+
+instruction_t decode(uint32_t address, uint16_t first, uint16_t second, uint8_t it_state)
+{
+    bool wide = decode_is_wide(first);
+    const instruction_t undefined = {
+        .address = address,
+        .encoding = wide ? (uint32_t)first << 16 | second : first,
+        .op = OP_UNDEFINED,
+        .bytes = wide ? 4 : 2,
+        .rd = REGISTER_DISCARD,
+        .writeback = REGISTER_DISCARD,
+        .rn = REGISTER_ZERO,
+        .rm = REGISTER_ZERO,
+        .ra = REGISTER_ZERO,
+        .rb = REGISTER_ZERO,
+        .condition = it_state ? it_state >> 4 : CONDITION_ALWAYS,
+        .it_state = it_state,
+        .it_follows = !wide && is_it(second),
+    };
+    instruction_t in = undefined;
+    if (wide) {
+        decode_wide(&in);
+    } else {
+        decode_narrow(&in);
+    }
+    /* Every proper write to the PC has an op of its own; the rest are unpredictable. */
+    bool misuses_pc = in.rd == SIM_PC || in.writeback == SIM_PC;
+    return in.op == OP_UNDEFINED || misuses_pc ? undefined : in;
+}
+
+uint8_t decode_next_it_state(const instruction_t *in)
+{
+    if (in->op == OP_IT) {
+        return (uint8_t)in->immediate;
+    }
+    if ((in->it_state & 7) == 0) {
+        return 0;
+    }
+    return (uint8_t)((in->it_state & 0xE0) | ((in->it_state << 1) & 0x1F));
+}
+
+uint32_t decode_written_registers(const instruction_t *in)
+{
+    uint32_t written = 1U << in->rd | 1U << in->writeback;
+    if (in->op == OP_LDM) {
+        written |= in->list;
+    }
+    if (in->op == OP_LDRD || (in->op >= OP_UMULL && in->op <= OP_SMLAL)) {
+        written |= 1U << in->ra;
+    }
+    return written & 0xFFFF;
+}
+
+op_t decode_hint(uint32_t hint)
+{
+    switch (hint) {
+    case 2:
+        return OP_WFE;
+    case 3:
+        return OP_WFI;
+    case 4:
+        return OP_SEV;
+    default:
+        return OP_NOP;
+    }
+}
+
+void decode_literal_address(instruction_t *in, uint32_t offset)
+{
+    in->rn = REGISTER_ZERO;
+    in->immediate = ((in->address + 4) & ~3U) + offset;
+}
+
+void decode_multiple(instruction_t *in, bool loads, bool descends, bool writes_back)
+{
+    if (in->list == 0) {
+        return;
+    }
+    int span = 4 * __builtin_popcount(in->list);
+    in->op = loads ? OP_LDM : OP_STM;
+    in->step = descends ? -span : span;
+    in->immediate = descends ? (uint32_t)-span : 0;
+    if (writes_back && !(loads && bit(in->list, in->rn))) {
+        in->writeback = in->rn;
+    }
+}

@@ -1,0 +1,58 @@
+/* Chooses each instruction's handler, so that only those that need it pay for a condition or for
+ * watching the stack. */
+#include "sim/core.h"
+
+/* Bit NZCV of each is set where that flag is. */
+enum {
+    N = 0xFF00,
+    Z = 0xF0F0,
+    C = 0xCCCC,
+    V = 0xAAAA,
+};
+
+/* ARM ARM, A7.3: an odd condition is the opposite of the one before it. */
+static uint16_t passing_flags(uint32_t condition)
+{
+    static const int even[] = {Z, C, N, V, C & ~Z, ~(N ^ V), ~(N ^ V) & ~Z};
+    if (condition >= CONDITION_ALWAYS) {
+        return UINT16_MAX;
+    }
+    return (uint16_t)(bit(condition, 0) ? ~even[condition / 2] : even[condition / 2]);
+}
+
+static outcome_t run_conditionally(sim_t *sim, const node_t *node)
+{
+    return core_passes(sim, node) ? node->operate(sim, node) : OUTCOME_SKIPPED;
+}
+
+static outcome_t run_watching_stack(sim_t *sim, const node_t *node)
+{
+    outcome_t outcome = run_conditionally(sim, node);
+    uint32_t sp = sim->r[SIM_SP] & ~3U;
+    sim->r[SIM_SP] = sp;
+    sim->lowest_stack = MIN(sim->lowest_stack, sp);
+    if (G_UNLIKELY(sp < sim->stack_limit)) {
+        core_stop(sim, SIM_STOP_STACK_OVERFLOW);
+    }
+    return outcome;
+}
+
+void execute_bind(node_t *node)
+{
+    const instruction_t *in = &node->in;
+    node->passing = passing_flags(in->condition);
+    node->operate = execute_data_handler(in);
+    if (!node->operate) {
+        node->operate = execute_memory_handler(in);
+    }
+    if (!node->operate) {
+        node->operate = execute_control_handler(in);
+    }
+    if (bit(decode_written_registers(in), SIM_SP) || in->op == OP_MSR) {
+        node->run = run_watching_stack;
+    } else if (in->condition != CONDITION_ALWAYS && in->op != OP_B) {
+        node->run = run_conditionally;
+    } else {
+        node->run = node->operate;
+    }
+}

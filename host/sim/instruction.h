@@ -1,0 +1,175 @@
+/* A decoded Thumb-2 instruction. "ARM ARM" in this folder is the ARMv7-M Architecture Reference
+ * Manual, Arm DDI 0403. */
+#ifndef SIM_INSTRUCTION_H
+#define SIM_INSTRUCTION_H
+
+#include "sim/sim.h"
+
+/* Two registers beyond r15 spare most instructions their special cases: MOV is ORR with zero, and
+ * CMP is SUBS with the result thrown away. */
+enum {
+    REGISTER_ZERO = 16,
+    REGISTER_DISCARD = 17,
+    REGISTER_COUNT = 18,
+};
+
+typedef enum {
+    OP_UNDEFINED,
+    OP_UNFETCHABLE, /* stands at an address that holds no code */
+
+    /* rd = rn OP shift(rm + immediate) */
+    OP_AND,
+    OP_BIC,
+    OP_ORR,
+    OP_ORN,
+    OP_EOR,
+    OP_ADD,
+    OP_ADC,
+    OP_SBC,
+    OP_SUB,
+    OP_RSB,
+
+    OP_SHIFT, /* of rn, by rm */
+    OP_MOVT,
+    /* A field starts at bit `amount` and has `immediate` bits. Extends are such extractions. */
+    OP_BFI,
+    OP_UBFX,
+    OP_SBFX,
+    /* shift(rn), to `immediate` bits */
+    OP_SSAT,
+    OP_USAT,
+    OP_CLZ,
+    OP_RBIT,
+    OP_REV,
+    OP_REV16,
+    OP_REVSH,
+
+    OP_MUL,
+    OP_MLA,
+    OP_MLS,
+    /* rd is the high word and ra the low one. */
+    OP_UMULL,
+    OP_SMULL,
+    OP_UMLAL,
+    OP_SMLAL,
+    OP_UDIV,
+    OP_SDIV,
+
+    /* The address is rn + (rm << amount) + immediate; then `writeback` becomes rn + step.
+     * Loads fill rd, and stores take ra. */
+    OP_LDR,
+    OP_LDRH,
+    OP_LDRSH,
+    OP_LDRB,
+    OP_LDRSB,
+    OP_LDREX,
+    OP_LDR_PC,
+    OP_STR,
+    OP_STRH,
+    OP_STRB,
+    OP_STREX, /* the status goes to rd */
+    OP_LDRD,  /* rd, then ra */
+    OP_STRD,  /* ra, then rb */
+    OP_LDM,
+    OP_STM,
+    OP_TBB,
+    OP_TBH,
+
+    /* To `immediate`, or to rm; a call leaves the return address in rd. */
+    OP_B,
+    OP_BL,
+    OP_CBZ,
+    OP_CBNZ,
+    OP_BX,
+    OP_MOV_PC,
+    OP_ADD_PC,
+
+    OP_IT,
+    OP_NOP,
+    OP_WFI,
+    OP_WFE,
+    OP_SEV,
+    OP_CLREX,
+    OP_BARRIER,
+    OP_ISB,
+    OP_MRS,
+    OP_MSR,
+    OP_CPS,
+    OP_BKPT,
+    OP_SVC,
+    OP_COUNT,
+} op_t;
+
+typedef enum {
+    SHIFT_LSL,
+    SHIFT_LSR,
+    SHIFT_ASR,
+    SHIFT_ROR,
+    SHIFT_RRX,
+} shift_t;
+
+#define CONDITION_ALWAYS 14U
+
+typedef struct {
+    uint32_t address;
+    uint32_t encoding; /* a 32-bit one has its first halfword on top */
+    uint32_t immediate;
+    int32_t step;
+    uint16_t list; /* the registers of LDM and STM */
+    uint8_t op;    /* op_t */
+    uint8_t bytes;
+    uint8_t rd; /* with `writeback`, REGISTER_DISCARD when unused */
+    uint8_t writeback;
+    uint8_t rn; /* with rm, ra and rb, REGISTER_ZERO when unused */
+    uint8_t rm;
+    uint8_t ra;
+    uint8_t rb;
+    uint8_t shift; /* shift_t */
+    uint8_t amount;
+    uint8_t access_bytes; /* of LDREX and STREX */
+    uint8_t condition;
+    uint8_t it_state; /* as it stands before this instruction */
+    bool sets_flags;
+    bool it_follows; /* the next halfword reads as an IT */
+} instruction_t;
+
+/* `second` is the halfword after `first`, whether or not it belongs to the instruction. */
+instruction_t decode(uint32_t address, uint16_t first, uint16_t second, uint8_t it_state);
+uint8_t decode_next_it_state(const instruction_t *in);
+/* Bit n is set if the instruction can write register n. */
+uint32_t decode_written_registers(const instruction_t *in);
+
+/* For the two halves of the decoder. These fill in what differs from an undefined instruction. */
+void decode_narrow(instruction_t *in);
+void decode_wide(instruction_t *in);
+op_t decode_hint(uint32_t hint);
+void decode_literal_address(instruction_t *in, uint32_t offset);
+void decode_multiple(instruction_t *in, bool loads, bool descends, bool writes_back);
+
+static inline bool decode_is_wide(uint16_t first)
+{
+    return first >= 0xE800;
+}
+
+static inline uint32_t bits(uint32_t value, uint32_t high, uint32_t low)
+{
+    return (value >> low) & (UINT32_MAX >> (31 - high + low));
+}
+
+/* bits(), for up to eight. */
+static inline uint8_t field(uint32_t value, uint32_t high, uint32_t low)
+{
+    return (uint8_t)bits(value, high, low);
+}
+
+static inline bool bit(uint32_t value, uint32_t position)
+{
+    return (value >> position) & 1;
+}
+
+static inline uint32_t sign_extend(uint32_t value, uint32_t width)
+{
+    return (uint32_t)((int32_t)(value << (32 - width)) >> (32 - width));
+}
+
+#endif

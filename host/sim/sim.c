@@ -1,0 +1,175 @@
+/* The simulator's life and its main loop. */
+#include "sim/code_cache.h"
+
+void core_jump(sim_t *sim, uint32_t address)
+{
+    if (address != sim->pc || !sim->pipeline_state) {
+        pipeline_t empty = timing_empty_pipeline();
+        sim->pipeline_state = code_cache_state(sim->cache, &empty);
+    }
+    sim->pc = address;
+}
+
+static void reset_core(sim_t *sim)
+{
+    *sim = (sim_t){
+        .ram = sim->ram,
+        .flash = sim->flash,
+        .code_changed = sim->code_changed,
+        .cache = sim->cache,
+        .chip = sim->chip,
+        .hooks = sim->hooks,
+        .r[SIM_LR] = UINT32_MAX,
+        .thumb = true,
+    };
+    system_reset(&sim->system);
+    core_jump(sim, 0);
+}
+
+sim_t *sim_new(const sim_chip_t *chip, const sim_hooks_t *hooks)
+{
+    sim_t *sim = g_new0(sim_t, 1);
+    sim->chip = *chip;
+    sim->hooks = hooks ? *hooks : (sim_hooks_t){0};
+    sim->flash.base = chip->flash_base;
+    sim->flash.outcome = timing_access(chip->flash_base, 1);
+    sim->ram.base = chip->ram_base;
+    sim->ram.outcome = timing_access(chip->ram_base, 1);
+    sim->ram.bytes = chip->ram_bytes;
+    sim->ram.data = g_malloc0(chip->ram_bytes);
+    sim->cache = code_cache_new();
+    memory_forget_code(sim);
+    reset_core(sim);
+    return sim;
+}
+
+void sim_free(sim_t *sim)
+{
+    if (!sim) {
+        return;
+    }
+    code_cache_free(sim->cache);
+    g_free(sim->flash.data);
+    g_free(sim->ram.data);
+    g_free(sim);
+}
+
+void sim_reset(sim_t *sim)
+{
+    reset_core(sim);
+    uint32_t vectors[2] = {0};
+    sim_read_memory(sim, sim->flash.base, vectors, sizeof vectors);
+    sim_set_register(sim, SIM_SP, vectors[0]);
+    sim_set_register(sim, SIM_PC, vectors[1]);
+    sim->thumb = bit(vectors[1], 0);
+}
+
+outcome_t core_stop(sim_t *sim, sim_stop_reason_t reason)
+{
+    sim->stop.reason = reason;
+    sim->stopped = true;
+    sim->pause_at = 0;
+    return OUTCOME_STOPPED;
+}
+
+outcome_t core_fault(sim_t *sim, const char *text)
+{
+    sim->stop.fault = text;
+    return core_stop(sim, SIM_STOP_FAULT);
+}
+
+outcome_t core_fault_at(sim_t *sim, const char *text, uint32_t address)
+{
+    sim->stop.has_fault_address = true;
+    sim->stop.fault_address = address;
+    return core_fault(sim, text);
+}
+
+static node_t *successor(sim_t *sim, node_t *node, outcome_t outcome)
+{
+    if (outcome & OUTCOME_TAKEN) {
+        return code_cache_target(sim, sim->target);
+    }
+    if (G_UNLIKELY(!node->next)) {
+        const instruction_t *in = &node->in;
+        node->next = code_cache_node(sim, in->address + in->bytes, decode_next_it_state(in));
+    }
+    return node->next;
+}
+
+/* Runs at least one instruction, unless that one cannot complete. */
+static void run_until_pause(sim_t *sim, node_t *node, uint32_t stop_address)
+{
+    uint64_t instructions = sim->instructions;
+    do {
+        sim->r[SIM_PC] = node->in.address + 4;
+        outcome_t outcome = node->run(sim, node);
+        uint32_t key = sim->pipeline_state | outcome;
+        transition_t transition = node->transitions[0];
+        if (transition.key != key) {
+            transition = node->transitions[1];
+        }
+        if (G_UNLIKELY(transition.key != key)) {
+            if (outcome & OUTCOME_STOPPED) {
+                break;
+            }
+            transition = code_cache_transition(sim, node, key);
+        }
+        sim->pipeline_state = transition.next_state;
+        sim->cycles += transition.cycles;
+        instructions++;
+        node = successor(sim, node, outcome);
+    } while (sim->cycles < sim->pause_at && node->in.address != stop_address);
+    sim->instructions = instructions;
+    sim->pc = node->in.address;
+    sim->it_state = node->in.it_state;
+}
+
+static void run_stretch(sim_t *sim, const sim_limits_t *limits)
+{
+    if (sim->code_changed) {
+        code_cache_flush(sim);
+    }
+    sim->pause_at = sim->hooks.trace ? 0 : limits->cycle_limit;
+    node_t *node = code_cache_node(sim, sim->pc, sim->it_state);
+    sim_counters_t before = sim_counters(sim);
+    run_until_pause(sim, node, limits->stop_address);
+    if (sim->hooks.trace && sim->instructions != before.instructions) {
+        sim->hooks.trace(sim->hooks.context, node->in.address, node->in.encoding,
+                         (uint32_t)(sim->cycles - before.cycles));
+    }
+    if (!sim->stopped && sim->pc == limits->stop_address) {
+        core_stop(sim, SIM_STOP_ADDRESS);
+    }
+}
+
+sim_stop_t sim_run(sim_t *sim, const sim_limits_t *limits)
+{
+    sim->stopped = false;
+    sim->stop = (sim_stop_t){0};
+    sim->stack_limit = limits->stack_limit;
+    if (!sim->thumb) {
+        core_fault_at(sim, "Thumb bit clear at address", sim->pc);
+    }
+    while (!sim->stopped) {
+        if (sim->cycles >= limits->cycle_limit) {
+            core_stop(sim, SIM_STOP_CYCLE_LIMIT);
+        } else {
+            run_stretch(sim, limits);
+        }
+    }
+    sim->stop.pc = sim->pc;
+    return sim->stop;
+}
+
+sim_counters_t sim_counters(const sim_t *sim)
+{
+    return (sim_counters_t){.cycles = sim->cycles, .instructions = sim->instructions};
+}
+
+uint32_t sim_take_lowest_stack(sim_t *sim)
+{
+    uint32_t lowest = sim->lowest_stack;
+    sim->lowest_stack = sim->r[SIM_SP];
+    return lowest;
+}

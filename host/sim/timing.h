@@ -1,0 +1,71 @@
+/* The timing model: a pure function from the state of the pipeline, an instruction and what
+ * happened when it ran, to its cycles and the next state. */
+#ifndef SIM_TIMING_H
+#define SIM_TIMING_H
+
+#include "sim/instruction.h"
+
+typedef enum {
+    BUS_NONE,
+    BUS_CODE,    /* below 0x20000000: flash */
+    BUS_SYSTEM,  /* SRAM and peripherals */
+    BUS_PRIVATE, /* the core's own registers */
+} bus_t;
+
+/* All that an instruction's timing can owe to its data. */
+typedef uint32_t outcome_t;
+enum {
+    OUTCOME_PLAIN = 0,
+    OUTCOME_TAKEN = 1 << 0,
+    OUTCOME_SKIPPED = 1 << 1, /* its condition failed */
+    OUTCOME_STOPPED = 1 << 2, /* it did not complete, and is never timed */
+    OUTCOME_BUS_SHIFT = 3,    /* two bits: the bus_t of its data */
+    OUTCOME_EXTRA_SHIFT = 5,  /* four bits: more transfers if unaligned, or cycles of arithmetic */
+    OUTCOME_BITS = 9,
+};
+
+/* Times count from the first cycle in which the next instruction could be decoded.
+ * Compared and hashed as bytes, so it must have no padding. */
+typedef struct {
+    uint32_t held_cycles; /* bit n: the queue cannot count on moving in cycle n */
+    uint32_t taken_slots; /* bit n: no fetch can start in cycle n */
+    uint16_t late;        /* registers that the last instruction gives too late for an address */
+    uint16_t loaded;      /* registers that it writes, if it is a single load */
+    uint8_t queued;       /* halfwords */
+    uint8_t arriving;     /* halfwords in flight */
+    uint8_t decode_at;
+    uint8_t execute_at;
+    uint8_t fetch_at;
+    uint8_t branch_until; /* a taken branch keeps its place in the queue */
+    uint8_t unused[3];
+    uint8_t last; /* the last instruction's kind */
+    uint8_t bus;  /* and its bus_t */
+    uint8_t flags;
+} pipeline_t;
+
+pipeline_t timing_empty_pipeline(void);
+
+/* Moves `pipeline` past the instruction, and returns the cycles by which that delays the next. */
+uint32_t timing_step(const sim_timing_t *rules, pipeline_t *pipeline, const instruction_t *in,
+                     outcome_t outcome);
+
+outcome_t timing_long_multiply(op_t op, uint32_t rn, uint32_t rm);
+outcome_t timing_divide(op_t op, uint32_t dividend, uint32_t divisor);
+
+static inline bus_t timing_bus(uint32_t address)
+{
+    if (address < 0x20000000) {
+        return BUS_CODE;
+    }
+    return address >> 20 == 0xE00 ? BUS_PRIVATE : BUS_SYSTEM;
+}
+
+/* An unaligned access is split into aligned ones: byte, halfword and byte at worst. */
+static inline outcome_t timing_access(uint32_t address, uint32_t bytes)
+{
+    uint32_t misalignment = address & (bytes - 1);
+    uint32_t extra = misalignment == 0 ? 0 : bytes == 4 && (misalignment & 1) ? 2 : 1;
+    return (uint32_t)timing_bus(address) << OUTCOME_BUS_SHIFT | extra << OUTCOME_EXTRA_SHIFT;
+}
+
+#endif
