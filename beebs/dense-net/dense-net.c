@@ -29,6 +29,14 @@ static struct scaling scalings[3] = {
     {-100, 1932735283, 8, 3, -128},
 };
 
+/* Read at run time, as from a model file. Unrolled whole, the layers would overflow the stack. */
+static struct {
+    int map_side;
+    int features;
+    int hidden;
+    int classes;
+} shape = {MAP_SIDE, FEATURES, HIDDEN, CLASSES};
+
 /* Pseudo-random, not trained: the work is the same. */
 static struct {
     int8_t image[SIDE][SIDE];
@@ -57,8 +65,8 @@ static int8_t requantise(int32_t sum, const struct scaling *scaling)
 
 static void convolve(const struct scaling *scaling)
 {
-    for (int y = 0; y < MAP_SIDE; y++) {
-        for (int x = 0; x < MAP_SIDE; x++) {
+    for (int y = 0; y < shape.map_side; y++) {
+        for (int x = 0; x < shape.map_side; x++) {
             for (int filter = 0; filter < FILTERS; filter++) {
                 int32_t sum = net.biases[filter] * 16;
                 for (int ky = 0; ky < KERNEL; ky++) {
@@ -80,8 +88,8 @@ static int8_t larger(int8_t a, int8_t b)
 
 static void pool(int8_t *out)
 {
-    for (int y = 0; y < MAP_SIDE; y += 2) {
-        for (int x = 0; x < MAP_SIDE; x += 2) {
+    for (int y = 0; y < shape.map_side; y += 2) {
+        for (int x = 0; x < shape.map_side; x += 2) {
             for (int filter = 0; filter < FILTERS; filter++) {
                 *out++ = larger(larger(maps[y][x][filter], maps[y][x + 1][filter]),
                                 larger(maps[y + 1][x][filter], maps[y + 1][x + 1][filter]));
@@ -112,16 +120,17 @@ void initialise_benchmark(void)
     }
     hide_from_compiler(&net);
     hide_from_compiler(scalings);
+    hide_from_compiler(&shape);
 }
 
 int benchmark(void)
 {
     convolve(&scalings[0]);
     pool(features);
-    dense(features, FEATURES, hidden, HIDDEN, net.hidden_weights, &net.biases[FILTERS],
+    dense(features, shape.features, hidden, shape.hidden, net.hidden_weights, &net.biases[FILTERS],
           &scalings[1]);
-    dense(hidden, HIDDEN, scores, CLASSES, net.class_weights, &net.biases[FILTERS + HIDDEN],
-          &scalings[2]);
+    dense(hidden, shape.hidden, scores, shape.classes, net.class_weights,
+          &net.biases[FILTERS + HIDDEN], &scalings[2]);
 
     /* The features count too, since rounding in later layers could hide a small error. */
     uint32_t sum = 0;

@@ -16,6 +16,7 @@ struct tally {
 };
 
 static cells world[ROWS];
+static int generations;
 
 static struct tally add_three(cells a, cells b, cells c)
 {
@@ -71,12 +72,14 @@ void initialise_benchmark(void)
         soup ^= soup << 17;
         world[y] = soup;
     }
+    generations = GENERATIONS;
     hide_from_compiler(world);
+    hide_from_compiler(&generations);
 }
 
 int benchmark(void)
 {
-    for (int generation = 0; generation < GENERATIONS; generation++) {
+    for (int generation = 0; generation < generations; generation++) {
         advance();
     }
 
