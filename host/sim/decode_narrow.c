@@ -7,6 +7,7 @@ static void set_arithmetic(instruction_t *in, op_t op, uint8_t rd, uint8_t rn)
     in->rd = rd;
     in->rn = rn;
     in->sets_flags = in->it_state == 0 || rd == REGISTER_DISCARD;
+    in->flags_form = true;
 }
 
 static void set_add_immediate(instruction_t *in, uint8_t rd, uint8_t rn, uint32_t immediate)

@@ -130,6 +130,7 @@ typedef struct {
     uint8_t condition;
     uint8_t it_state; /* as it stands before this instruction */
     bool sets_flags;
+    bool flags_form; /* it would set them outside an IT block */
     bool it_follows; /* the next halfword reads as an IT */
 } instruction_t;
 

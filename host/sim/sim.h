@@ -9,14 +9,15 @@
 #include <stdint.h>
 
 /* Part of every stored measurement's key: raise it whenever a cycle count can change. */
-#define SIM_MODEL_VERSION 1
+#define SIM_MODEL_VERSION 2
 
 typedef struct sim sim_t;
 
 /* The timing rules that differ between chips with this core. A board file sets them. */
 typedef struct {
     uint32_t flash_wait_states;
-    bool flash_data_blocks_fetch; /* a data access to flash takes that cycle's fetch slot */
+    bool flash_data_blocks_fetch;  /* a data access to flash takes that cycle's fetch slot */
+    bool ram_read_waits_for_write; /* one wait state for a read straight after a write */
 } sim_timing_t;
 
 typedef struct {

@@ -24,23 +24,23 @@ enum {
     OUTCOME_BITS = 9,
 };
 
-/* Times count from the first cycle in which the next instruction could be decoded.
- * Compared and hashed as bytes, so it must have no padding. */
+/* Times are in cycles from now. Compared and hashed as bytes, so it must have no padding. */
 typedef struct {
     uint32_t held_cycles; /* bit n: the queue cannot count on moving in cycle n */
     uint32_t taken_slots; /* bit n: no fetch can start in cycle n */
     uint16_t late;        /* registers that the last instruction gives too late for an address */
-    uint16_t loaded;      /* registers that it writes, if it is a single load */
+    uint16_t written;     /* all that it writes, if another can join it */
     uint8_t queued;       /* halfwords */
     uint8_t arriving;     /* halfwords in flight */
     uint8_t decode_at;
     uint8_t execute_at;
     uint8_t fetch_at;
+    uint8_t join_at;      /* the one cycle in which the next can start beside the last; 0 if none */
     uint8_t branch_until; /* a taken branch keeps its place in the queue */
-    uint8_t unused[3];
-    uint8_t last; /* the last instruction's kind */
-    uint8_t bus;  /* and its bus_t */
-    uint8_t flags;
+    bool redirected;      /* the next fetch is of a branch's target */
+    uint8_t joiners;      /* what can use join_at */
+    uint8_t bus;          /* the last instruction's bus_t */
+    uint16_t flags;
 } pipeline_t;
 
 pipeline_t timing_empty_pipeline(void);
