@@ -1,0 +1,28 @@
+/* What the parts of the harness share. Programs see include/support.h only. */
+#ifndef FIRMWARE_HARNESS_H
+#define FIRMWARE_HARNESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "record.h"
+
+#define REGISTER(address) (*(volatile uint32_t *)(address))
+
+/* From the linker script. The heap grows up, and the stack down, through the same free RAM. */
+extern uint32_t harness_heap_start[], harness_stack_top[];
+
+extern uint32_t harness_record[RECORD_FIELDS];
+
+/* Initialises, times and verifies the program, then reports. */
+_Noreturn void harness_measure(void);
+
+/* Sends harness_record and ends the run. */
+_Noreturn void harness_report(record_end_t end);
+
+/* The first word that the heap has never reached. */
+uint32_t *harness_heap_end(void);
+
+void harness_uart_send(const char *text);
+
+#endif

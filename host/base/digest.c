@@ -1,0 +1,51 @@
+#include "base/digest.h"
+
+#include <string.h>
+
+#include "base/files.h"
+
+GChecksum *digest_begin(void)
+{
+    return g_checksum_new(G_CHECKSUM_SHA256);
+}
+
+void digest_add(GChecksum *sum, const void *data, size_t bytes)
+{
+    guint64 length = GUINT64_TO_LE(bytes);
+    g_checksum_update(sum, (const guchar *)&length, sizeof length);
+    g_checksum_update(sum, data, (gssize)bytes);
+}
+
+void digest_add_text(GChecksum *sum, const char *text)
+{
+    digest_add(sum, text, strlen(text));
+}
+
+void digest_add_words(GChecksum *sum, const char *const *words)
+{
+    for (; *words != NULL; words++) {
+        digest_add(sum, *words, strlen(*words) + 1);
+    }
+    digest_add(sum, "", 0);
+}
+
+bool digest_add_file(GChecksum *sum, const char *path, GError **error)
+{
+    g_autoptr(GBytes) content = files_read(path, error);
+    if (content != NULL) {
+        digest_add(sum, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+    }
+    return content != NULL;
+}
+
+digest_t digest_end(GChecksum *sum)
+{
+    digest_t digest;
+    g_strlcpy(digest.text, g_checksum_get_string(sum), sizeof digest.text);
+    return digest;
+}
+
+bool digest_equal(const digest_t *left, const digest_t *right)
+{
+    return strcmp(left->text, right->text) == 0;
+}

@@ -1,0 +1,35 @@
+/* Child processes, never through a shell. Each has limits, and dies with the tool. */
+#ifndef BASE_PROCESS_H
+#define BASE_PROCESS_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct {
+    uint32_t cpu_seconds;  /* a process; the wall clock is allowed several times this */
+    uint64_t memory_bytes; /* of data, a process */
+    const char *directory; /* for its temporary files; NULL leaves TMPDIR alone */
+} process_limits_t;
+
+typedef struct {
+    bool succeeded; /* exit status 0 */
+    bool timed_out;
+    int signal; /* that killed it, or 0 */
+    char *output;
+    char *errors;
+    int64_t cpu_microseconds; /* with the children that it waited for */
+} process_result_t;
+
+/* From now on, print each command on standard error. */
+void process_set_verbose(bool verbose);
+
+/* Runs argv[0], found on PATH, in the C locale and with no input, keeping up to 64 MiB of each
+ * stream. A child that fails is a result. Fails if it cannot start, or on an interrupt. */
+bool process_run(const char *const *argv, const process_limits_t *limits, process_result_t *result,
+                 GError **error);
+
+void process_result_clear(process_result_t *result);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(process_result_t, process_result_clear)
+
+#endif

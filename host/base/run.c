@@ -1,0 +1,26 @@
+#include "base/run.h"
+
+#include "base/text.h"
+
+run_t run_empty(void)
+{
+    return (run_t){.result = NO_VALUE,
+                   .verdict = NO_VALUE,
+                   .cycles = NO_VALUE,
+                   .instructions = NO_VALUE,
+                   .stack_bytes = NO_VALUE};
+}
+
+void run_clear(run_t *run)
+{
+    g_bytes_unref(run->data);
+    *run = run_empty();
+}
+
+void run_time_out(run_t *run, int64_t limit, const char *unit)
+{
+    g_autofree char *count = text_count(limit);
+    run_clear(run);
+    run->effort = limit;
+    outcome_set(&run->outcome, STATUS_TIMEOUT, "did not finish within %s %s", count, unit);
+}

@@ -1,0 +1,27 @@
+/* What a backend saw when it ran one image, before anything is judged. */
+#ifndef BASE_RUN_H
+#define BASE_RUN_H
+
+#include "base/measurement.h"
+
+typedef struct {
+    outcome_t outcome; /* ok, fault, stack-overflow or timeout */
+    /* The rest holds for STATUS_OK only. NO_VALUE stands for what the backend cannot give. */
+    int64_t result;
+    int64_t verdict;
+    int64_t cycles;
+    int64_t instructions;
+    int64_t stack_bytes;
+    /* The least limit that lets it finish; after a time-out, the limit that it had. */
+    int64_t effort;
+    GBytes *data; /* the program's variables when benchmark returned, or NULL. Owned. */
+} run_t;
+
+run_t run_empty(void);
+void run_clear(run_t *run);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_t, run_clear)
+
+/* Makes `run` a time-out, forgetting what it held. */
+void run_time_out(run_t *run, int64_t limit, const char *unit);
+
+#endif

@@ -1,0 +1,300 @@
+#include "build/builder.h"
+
+#include <string.h>
+
+#include "build/diagnosis.h"
+
+/* The linker script places the harness by this name. */
+#define HARNESS_OBJECT "beebs-tune-harness.o"
+#define MEMORY_SCRIPT "memory.ld"
+
+/* Raise this when a change here alters the image that the same inputs give. */
+#define RECIPE_VERSION "1"
+
+/* No library call may creep in, or the harness would change which library code is linked. */
+static const char *const harness_flags[] = {"-std=c11",
+                                            "-O2",
+                                            "-ffreestanding",
+                                            "-fno-tree-loop-distribute-patterns",
+                                            "-ffunction-sections",
+                                            "-r",
+                                            "-nostdlib",
+                                            NULL};
+
+/* Relocations are kept so that an image can be moved in flash without building it again. */
+static const char *const link_flags[] = {
+    "-nostartfiles", "-Wl,--gc-sections,--strip-debug,--emit-relocs,--nmagic", NULL};
+
+static GStrv firmware_files(const char *suffix)
+{
+    g_autofree char *folder = files_data_path("firmware");
+    GStrv files = files_list(folder, suffix);
+    for (GStrv file = files; *file != NULL; file++) {
+        g_autofree char *name = *file;
+        *file = g_build_filename(folder, name, NULL);
+    }
+    return files;
+}
+
+static bool compute_key(builder_t *builder, const char *memory_script, GError **error)
+{
+    g_autoptr(GChecksum) sum = digest_begin();
+    digest_add_text(sum, RECIPE_VERSION);
+    digest_add_text(sum, builder->toolchain->key.text);
+    digest_add_text(sum, memory_script);
+    digest_add_words(sum, (const char *const *)builder->target->cflags);
+    digest_add_words(sum, (const char *const *)builder->target->harness_defines);
+    g_auto(GStrv) files = firmware_files("");
+    for (GStrv file = files; *file != NULL; file++) {
+        bool is_code = g_str_has_suffix(*file, ".c") || g_str_has_suffix(*file, ".h");
+        if (is_code && !digest_add_file(sum, *file, error)) {
+            return false;
+        }
+    }
+    if (!digest_add_file(sum, builder->target->linker_script, error)) {
+        return false;
+    }
+    builder->key = digest_end(sum);
+    return true;
+}
+
+builder_t *builder_new(const toolchain_t *toolchain, const build_target_t *target, GError **error)
+{
+    g_autoptr(builder_t) builder = g_new(builder_t, 1);
+    *builder = (builder_t){.toolchain = toolchain,
+                           .target = target,
+                           .scratch = files_scratch_new(error),
+                           .interface_folder = files_data_path("firmware/include")};
+    if (builder->scratch == NULL) {
+        return NULL;
+    }
+    uint32_t free_ram = target->ram.bytes - HARNESS_RAM_BYTES;
+    g_autofree char *script =
+        g_strdup_printf("MEMORY {\n"
+                        "    FLASH (rx) : ORIGIN = %#x, LENGTH = %u\n"
+                        "    RAM (rwx) : ORIGIN = %#x, LENGTH = %u\n"
+                        "    HARNESS_RAM : ORIGIN = %#x, LENGTH = %u\n"
+                        "}\n",
+                        target->flash.base, target->flash.bytes, target->ram.base, free_ram,
+                        target->ram.base + free_ram, HARNESS_RAM_BYTES);
+    g_autofree char *path = g_build_filename(builder->scratch, MEMORY_SCRIPT, NULL);
+    if (!files_write(path, script, strlen(script), error) || !compute_key(builder, script, error)) {
+        return NULL;
+    }
+    return g_steal_pointer(&builder);
+}
+
+void builder_free(builder_t *builder)
+{
+    files_scratch_free(builder->scratch);
+    g_free(builder->interface_folder);
+    g_free(builder);
+}
+
+GBytes *builder_compile_harness(const builder_t *builder, GError **error)
+{
+    g_autofree char *object = g_build_filename(builder->scratch, HARNESS_OBJECT, NULL);
+    g_auto(GStrv) sources = firmware_files(".c");
+    g_autoptr(GPtrArray) command = toolchain_command(builder->toolchain);
+    command_add_all(command, (const char *const *)builder->target->cflags);
+    command_add_all(command, (const char *const *)builder->target->harness_defines);
+    command_add_all(command, harness_flags);
+    command_add_all(command, (const char *const *)sources);
+    command_add(command, "-o", object, NULL);
+    g_auto(process_result_t) result = {0};
+    if (!command_run(command, builder->scratch, &result, error)) {
+        return NULL;
+    }
+    if (!result.succeeded) {
+        outcome_t outcome;
+        if (diagnose(&result, builder->scratch, &outcome, error)) {
+            fail(error, ERROR_FAILED, "the harness does not build for this board: %s",
+                 outcome.message);
+        }
+        return NULL;
+    }
+    return files_read(object, error);
+}
+
+bool builder_set_harness(const builder_t *builder, GBytes *object, GError **error)
+{
+    g_autofree char *path = g_build_filename(builder->scratch, HARNESS_OBJECT, NULL);
+    return files_write(path, g_bytes_get_data(object, NULL), g_bytes_get_size(object), error);
+}
+
+GPtrArray *builder_command(const builder_t *builder, const program_t *program,
+                           const char *const *flags)
+{
+    GPtrArray *command = toolchain_command(builder->toolchain);
+    command_add_all(command, (const char *const *)builder->target->cflags);
+    command_add_all(command, flags);
+    command_add_all(command, (const char *const *)program->options);
+    command_add(command, "-I", builder->interface_folder, NULL);
+    return command;
+}
+
+static bool starts_with_any(const char *word, const char *const *prefixes)
+{
+    for (; *prefixes != NULL; prefixes++) {
+        if (g_str_has_prefix(word, *prefixes)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool builder_flags_self_contained(const char *const *flags)
+{
+    static const char *const plain[] = {"-O", "-f",    "-m",       "-g", "-W",
+                                        "-w", "-std=", "--param=", NULL};
+    static const char *const reach_out[] = {
+        "-fprofile", "-fauto-profile", "-fbranch-probabilities", "-fplugin", "-Wl,", "-Wa,", "-Wp,",
+        NULL};
+    for (; *flags != NULL; flags++) {
+        if (strcmp(*flags, "--param") == 0 && flags[1] != NULL) {
+            flags++;
+        } else if (!starts_with_any(*flags, plain) || starts_with_any(*flags, reach_out)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool uses_lto(const GPtrArray *command)
+{
+    for (guint i = 0; i < command->len; i++) {
+        if (g_str_has_prefix(command->pdata[i], "-flto")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void build_clear(build_t *build)
+{
+    g_clear_pointer(&build->assembly, g_ptr_array_unref);
+    g_clear_pointer(&build->image, image_free);
+}
+
+bool builder_compile(const builder_t *builder, const program_t *program, const char *const *flags,
+                     build_t *build, GError **error)
+{
+    g_autoptr(GChecksum) sum = digest_begin();
+    build->assembly = g_ptr_array_new_with_free_func(g_free);
+    for (GStrv source = program->sources; *source != NULL; source++) {
+        if (!g_str_has_suffix(*source, ".c")) {
+            continue;
+        }
+        g_autoptr(GPtrArray) command = builder_command(builder, program, flags);
+        if (uses_lto(command)) { /* the code is then made while linking */
+            digest_add_words(sum, flags);
+        }
+        command_add(command, "-S", *source, "-o", "-", NULL);
+        g_auto(process_result_t) result = {0};
+        if (!command_run(command, builder->scratch, &result, error)) {
+            return false;
+        }
+        build->compile_microseconds += result.cpu_microseconds;
+        if (!result.succeeded) {
+            return diagnose(&result, program->folder, &build->outcome, error);
+        }
+        digest_add_text(sum, result.output);
+        g_ptr_array_add(build->assembly, g_steal_pointer(&result.output));
+    }
+    build->code = digest_end(sum);
+    return true;
+}
+
+static bool add_link_inputs(GPtrArray *command, const program_t *program, const build_t *build,
+                            const char *folder, GError **error)
+{
+    for (guint i = 0; i < build->assembly->len; i++) {
+        const char *text = build->assembly->pdata[i];
+        g_autofree char *path = g_strdup_printf("%s/%u.s", folder, i);
+        if (!files_write(path, text, strlen(text), error)) {
+            return false;
+        }
+        command_add(command, path, NULL);
+    }
+    for (GStrv source = program->sources; *source != NULL; source++) {
+        if (!g_str_has_suffix(*source, ".c")) {
+            command_add(command, *source, NULL);
+        }
+    }
+    return true;
+}
+
+bool builder_link(const builder_t *builder, const program_t *program, const char *const *flags,
+                  build_t *build, GError **error)
+{
+    g_autoptr(scratch_t) folder = files_scratch_new(error);
+    if (folder == NULL) {
+        return false;
+    }
+    g_autofree char *memory = g_build_filename(builder->scratch, MEMORY_SCRIPT, NULL);
+    g_autofree char *harness = g_build_filename(builder->scratch, HARNESS_OBJECT, NULL);
+    g_autofree char *output = g_build_filename(folder, "image.elf", NULL);
+    g_autoptr(GPtrArray) command = builder_command(builder, program, flags);
+    if (!uses_lto(command)) { /* loading the plug-in is a fifth of a link */
+        command_add(command, "-fno-use-linker-plugin", NULL);
+    }
+    command_add_all(command, link_flags);
+    command_add(command, "-T", memory, "-T", builder->target->linker_script, harness, NULL);
+    if (!add_link_inputs(command, program, build, folder, error)) {
+        return false;
+    }
+    command_add(command, "-lm", "-o", output, NULL);
+
+    g_auto(process_result_t) result = {0};
+    if (!command_run(command, folder, &result, error)) {
+        return false;
+    }
+    build->link_microseconds = result.cpu_microseconds;
+    if (!result.succeeded) {
+        return diagnose(&result, program->folder, &build->outcome, error);
+    }
+    g_autoptr(GBytes) elf = files_read(output, NULL);
+    build->image = elf != NULL ? image_parse(elf, NULL) : NULL;
+    if (build->image == NULL || image_symbol(build->image, "harness_call") == NULL) {
+        outcome_set(&build->outcome, STATUS_COMPILE_ERROR,
+                    "these flags give no linked Cortex-M3 image with symbols");
+    }
+    return true;
+}
+
+digest_t builder_image_key(const image_t *image)
+{
+    g_autoptr(GChecksum) sum = digest_begin();
+    for (guint i = 0; i < image->segments->len; i++) {
+        const image_segment_t *segment = &g_array_index(image->segments, image_segment_t, i);
+        guint32 address = GUINT32_TO_LE(segment->address);
+        digest_add(sum, &address, sizeof address);
+        digest_add(sum, segment->data, segment->bytes);
+    }
+    for (guint i = 0; i < image->symbols->len; i++) {
+        const image_symbol_t *symbol = &g_array_index(image->symbols, image_symbol_t, i);
+        if (symbol->kind == SYMBOL_OBJECT) {
+            guint32 place[] = {GUINT32_TO_LE(symbol->address), GUINT32_TO_LE(symbol->bytes)};
+            /* What follows a dot is GCC's numbering, which flags change. */
+            digest_add(sum, symbol->name, strcspn(symbol->name, "."));
+            digest_add(sum, place, sizeof place);
+        }
+    }
+    return digest_end(sum);
+}
+
+void builder_image_sizes(const builder_t *builder, const image_t *image, measurement_t *sizes)
+{
+    const region_t *flash = &builder->target->flash;
+    uint32_t end = flash->base;
+    for (guint i = 0; i < image->segments->len; i++) {
+        const image_segment_t *segment = &g_array_index(image->segments, image_segment_t, i);
+        if (segment->address - flash->base < flash->bytes) {
+            end = MAX(end, segment->address + segment->bytes);
+        }
+    }
+    sizes->flash_bytes = end - flash->base;
+    sizes->own_bytes = end - image_address(image, "harness_flash_end");
+    sizes->ram_bytes =
+        image_address(image, "harness_heap_start") - builder->target->ram.base + HARNESS_RAM_BYTES;
+}

@@ -1,0 +1,21 @@
+/* A program's identity by content: its sources, every header they reach, and its options. */
+#ifndef BUILD_FINGERPRINT_H
+#define BUILD_FINGERPRINT_H
+
+#include "build/builder.h"
+
+typedef struct {
+    digest_t key;  /* covers the builder's key too */
+    bool complete; /* false if preprocessing failed, so that some headers may be missing from it */
+    GPtrArray *files;
+    GArray *stamps; /* when each of `files` was last written */
+} fingerprint_t;
+
+bool fingerprint_take(const builder_t *builder, const program_t *program,
+                      fingerprint_t *fingerprint, GError **error);
+void fingerprint_clear(fingerprint_t *fingerprint);
+
+/* Fails if a file has been written since: a build made now must not be stored under the key. */
+bool fingerprint_check_fresh(const fingerprint_t *fingerprint, GError **error);
+
+#endif

@@ -1,0 +1,32 @@
+/* The part of the store that people read: one judged row for each program and configuration. */
+#ifndef STORE_RESULTS_H
+#define STORE_RESULTS_H
+
+#include "store/store.h"
+
+/* Results are comparable only within one series. */
+typedef struct {
+    const char *program;
+    const char *board;
+    const char *backend;
+    const char *timing_model;
+    const char *compiler;
+    const char *source; /* the key of the program's content, its options and the harness */
+} series_t;
+
+typedef struct {
+    series_t series;
+    const char *flags; /* as text_join_words gives them */
+    measurement_t measurement;
+} result_t;
+
+/* Replaces any row for the same series and flags. */
+bool store_put_result(store_t *store, const result_t *result, GError **error);
+
+/* Visits every row, by series and then by flags' key, so in an order that does not depend on how
+ * the store was filled. A row lasts for its visit. Memory does not grow with the store. */
+bool store_each_result(store_t *store,
+                       bool (*visit)(void *context, const result_t *result, GError **error),
+                       void *context, GError **error);
+
+#endif

@@ -1,0 +1,24 @@
+/* The SQLite file that keeps every build and measurement. docs/store.md describes its tables.
+ * Any thread may call any function, and several processes may share one file on a local disk.
+ * Each write is whole or absent, whenever the process dies. */
+#ifndef STORE_STORE_H
+#define STORE_STORE_H
+
+#include "base/error.h"
+#include "base/run.h"
+
+#define STORE_FORMAT_VERSION 1
+
+typedef struct store store_t;
+
+typedef enum {
+    STORE_CREATE,   /* if it is not there */
+    STORE_EXISTING, /* a missing file is an error */
+} store_mode_t;
+
+/* Refuses, and leaves untouched, a file that is not a store or is from a newer release. */
+store_t *store_open(const char *path, store_mode_t mode, GError **error);
+void store_close(store_t *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_t, store_close)
+
+#endif

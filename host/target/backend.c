@@ -1,0 +1,37 @@
+#include "target/backend.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    backend_t *(*open)(const board_t *board, const backend_options_t *options, GError **error);
+} backends[] = {
+    {"sim", backend_sim_open},
+    {"qemu", backend_qemu_open},
+};
+
+backend_t *backend_open(const board_t *board, const backend_options_t *options, GError **error)
+{
+    const char *name = options->on;
+    if (strcmp(name, "auto") == 0) {
+        name = board->has_simulator || board->qemu_machine == NULL ? "sim" : "qemu";
+    }
+    const char *known[G_N_ELEMENTS(backends) + 2] = {"auto"};
+    for (size_t i = 0; i < G_N_ELEMENTS(backends); i++) {
+        if (strcmp(name, backends[i].name) == 0) {
+            return backends[i].open(board, options, error);
+        }
+        known[i + 1] = backends[i].name;
+    }
+    fail_unknown(error, "backend", name, known);
+    return NULL;
+}
+
+void backend_free(backend_t *backend)
+{
+    if (backend->release != NULL) {
+        backend->release(backend);
+    }
+    g_free(backend->model);
+    g_free(backend);
+}

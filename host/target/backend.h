@@ -1,0 +1,39 @@
+/* Something that runs images: the simulator, QEMU or a board. */
+#ifndef TARGET_BACKEND_H
+#define TARGET_BACKEND_H
+
+#include "base/run.h"
+#include "target/board.h"
+
+typedef struct backend backend_t;
+
+/* A backend with private state puts this first in a struct of its own. */
+struct backend {
+    const board_t *board;
+    const char *name; /* as results give it */
+    const char *unit; /* "cycles" or "instructions" */
+    char *model;      /* all else that its numbers depend on; part of each stored run's key */
+    bool gives_data;  /* run_t's `data` */
+
+    /* Runs for at most `limit` of its unit, into a `run` that is empty. Called from several threads
+     * at once. Fails only when the fault is not the image's. */
+    bool (*run)(backend_t *backend, const image_t *image, int64_t limit, run_t *run,
+                GError **error);
+    void (*release)(backend_t *backend); /* its private state; may be NULL */
+};
+
+/* What the command line says of where to run. */
+typedef struct {
+    const char *on; /* a backend's name, or "auto" */
+} backend_options_t;
+
+/* Borrows `board`. An explicit choice never falls back. */
+backend_t *backend_open(const board_t *board, const backend_options_t *options, GError **error);
+void backend_free(backend_t *backend);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(backend_t, backend_free)
+
+backend_t *backend_sim_open(const board_t *board, const backend_options_t *options, GError **error);
+backend_t *backend_qemu_open(const board_t *board, const backend_options_t *options,
+                             GError **error);
+
+#endif

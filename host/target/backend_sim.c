@@ -1,0 +1,31 @@
+/* The backend that counts cycles on the simulator. */
+#include "target/backend.h"
+#include "target/simulation.h"
+
+static bool run_image(backend_t *backend, const image_t *image, int64_t limit, run_t *run,
+                      GError **error)
+{
+    return simulation_run(backend->board, image, limit, NULL, run, error);
+}
+
+backend_t *backend_sim_open(const board_t *board, const backend_options_t *options, GError **error)
+{
+    (void)options;
+    if (!board->has_simulator) {
+        fail(error, ERROR_FAILED, "the simulator has no timing for %s: %s has no [simulator] group",
+             board->name, board->path);
+        return NULL;
+    }
+    const sim_timing_t *timing = &board->chip.timing;
+    backend_t *backend = g_new(backend_t, 1);
+    *backend = (backend_t){
+        .board = board,
+        .name = "sim",
+        .unit = "cycles",
+        .model = g_strdup_printf("m3-v%d wait=%u blocks-fetch=%d", SIM_MODEL_VERSION,
+                                 timing->flash_wait_states, timing->flash_data_blocks_fetch),
+        .gives_data = true,
+        .run = run_image,
+    };
+    return backend;
+}

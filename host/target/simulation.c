@@ -1,0 +1,171 @@
+#include "target/simulation.h"
+
+#include "base/interrupt.h"
+#include "target/record.h"
+
+enum {
+    CYCLES_BETWEEN_INTERRUPT_CHECKS = 4000000,
+    MAX_CONSOLE_BYTES = 4096
+};
+
+typedef struct {
+    sim_t *sim;
+    const image_t *image;
+    uint64_t limit;
+    uint32_t stack_limit;
+    sim_stop_t stop;
+    GString *console;
+    const observer_t *observer;
+    uint32_t call_address;
+    bool observing;
+} simulation_t;
+
+static void on_console(void *context, const char *text, size_t length)
+{
+    /* The record comes last, so only the end of what the program prints is worth keeping. */
+    GString *console = ((simulation_t *)context)->console;
+    if (console->len > MAX_CONSOLE_BYTES) {
+        g_string_erase(console, 0, (gssize)console->len - MAX_CONSOLE_BYTES);
+    }
+    g_string_append_len(console, text, (gssize)length);
+}
+
+static void on_instruction(void *context, uint32_t address, uint32_t encoding, uint32_t cycles)
+{
+    const simulation_t *simulation = context;
+    if (simulation->observing && address != simulation->call_address) {
+        simulation->observer->see(simulation->observer->context, address, encoding, cycles);
+    }
+}
+
+/* False, with the reason in `stop`, if anything else stops it first. */
+static bool run_to(simulation_t *simulation, uint32_t address)
+{
+    sim_limits_t limits = {.stop_address = address, .stack_limit = simulation->stack_limit};
+    do {
+        uint64_t slice = sim_counters(simulation->sim).cycles + CYCLES_BETWEEN_INTERRUPT_CHECKS;
+        limits.cycle_limit = MIN(simulation->limit, slice);
+        simulation->stop = sim_run(simulation->sim, &limits);
+    } while (simulation->stop.reason == SIM_STOP_CYCLE_LIMIT && simulation->stop.pc != address &&
+             limits.cycle_limit < simulation->limit && !interrupt_requested());
+    return simulation->stop.pc == address;
+}
+
+/* Runs the harness's next timed call, counting its instructions and the stack that it takes. */
+static bool run_timed_call(simulation_t *simulation, bool observed, run_t *counts)
+{
+    if (!run_to(simulation, simulation->call_address)) {
+        return false;
+    }
+    sim_t *sim = simulation->sim;
+    uint64_t instructions = sim_counters(sim).instructions;
+    uint32_t stack = sim_register(sim, SIM_SP);
+    sim_take_lowest_stack(sim);
+    simulation->observing = observed;
+    bool returned = run_to(simulation, image_address(simulation->image, "harness_return"));
+    simulation->observing = false;
+    counts->instructions = (int64_t)(sim_counters(sim).instructions - instructions);
+    counts->stack_bytes = stack - sim_take_lowest_stack(sim);
+    return returned;
+}
+
+static GBytes *copy_variables(const simulation_t *simulation)
+{
+    uint32_t start = image_address(simulation->image, "harness_own_data_start");
+    size_t bytes = image_address(simulation->image, "harness_own_data_end") - start;
+    g_autofree void *data = g_malloc(bytes);
+    if (!sim_read_memory(simulation->sim, start, data, bytes)) {
+        return NULL;
+    }
+    return g_bytes_new_take(g_steal_pointer(&data), bytes);
+}
+
+static void explain_stop(const simulation_t *simulation, run_t *run)
+{
+    const sim_stop_t *stop = &simulation->stop;
+    g_autofree char *cause = NULL;
+    status_t status = STATUS_FAULT;
+    switch (stop->reason) {
+    case SIM_STOP_CYCLE_LIMIT:
+        run_time_out(run, (int64_t)simulation->limit, "cycles");
+        return;
+    case SIM_STOP_SLEEP:
+        status = STATUS_TIMEOUT;
+        run->effort = INT64_MAX;
+        cause = g_strdup("waits for an interrupt that cannot come");
+        break;
+    case SIM_STOP_STACK_OVERFLOW:
+        status = STATUS_STACK_OVERFLOW;
+        cause = g_strdup_printf("the stack outgrew the %u bytes of free RAM",
+                                image_address(simulation->image, "harness_stack_top") -
+                                    simulation->stack_limit);
+        break;
+    case SIM_STOP_FAULT:
+        cause = stop->has_fault_address
+                    ? g_strdup_printf("%s 0x%08x", stop->fault, stop->fault_address)
+                    : g_strdup(stop->fault);
+        break;
+    case SIM_STOP_BREAKPOINT:
+        cause = g_strdup("breakpoint instruction");
+        break;
+    default:
+        cause = g_strdup("ended without a result");
+    }
+    record_describe_fault(&run->outcome, status, cause, simulation->image, stop->pc);
+}
+
+static void run_harness(simulation_t *simulation, run_t *run)
+{
+    run_t empty = run_empty();
+    run_t timed = run_empty();
+    g_autoptr(GBytes) data = NULL;
+    if (run_timed_call(simulation, false, &empty) && run_timed_call(simulation, true, &timed)) {
+        data = copy_variables(simulation);
+        run_to(simulation, SIM_NO_STOP_ADDRESS);
+    }
+    record_t record;
+    if (simulation->stop.reason != SIM_STOP_EXIT ||
+        !record_find(simulation->console->str, simulation->console->len, 0, &record)) {
+        explain_stop(simulation, run);
+        return;
+    }
+    record_to_run(&record, simulation->image, run);
+    if (run->outcome.status == STATUS_OK) {
+        run->cycles = record_cycles(&record);
+        run->instructions = timed.instructions - empty.instructions;
+        run->stack_bytes = timed.stack_bytes;
+        run->data = g_steal_pointer(&data);
+    }
+}
+
+bool simulation_run(const board_t *board, const image_t *image, int64_t limit,
+                    const observer_t *observer, run_t *run, GError **error)
+{
+    g_autoptr(GString) console = g_string_new("");
+    simulation_t simulation = {
+        .image = image,
+        .limit = (uint64_t)limit,
+        .stack_limit = image_address(image, "harness_heap_start"),
+        .console = console,
+        .observer = observer,
+        .call_address = image_address(image, "harness_call"),
+    };
+    sim_hooks_t hooks = {.context = &simulation,
+                         .console = on_console,
+                         .trace = observer != NULL ? on_instruction : NULL};
+    g_autoptr(sim_t) sim = simulation.sim = sim_new(&board->chip, &hooks);
+    for (guint i = 0; i < image->segments->len; i++) {
+        const image_segment_t *segment = &g_array_index(image->segments, image_segment_t, i);
+        if (!sim_write_memory(sim, segment->address, segment->data, segment->bytes)) {
+            outcome_set(&run->outcome, STATUS_FAULT, "loads at 0x%08x, outside the board's memory",
+                        segment->address);
+            return true;
+        }
+    }
+    sim_reset(sim);
+    run_harness(&simulation, run);
+    if (run->outcome.status != STATUS_TIMEOUT) {
+        run->effort = (int64_t)sim_counters(sim).cycles;
+    }
+    return interrupt_check(error);
+}

@@ -1,0 +1,75 @@
+/* The layout for any board. The tool gives the regions FLASH, RAM and HARNESS_RAM (the top of the
+ * RAM, where an overflowing stack cannot reach) from the board file.
+ *
+ * The harness comes first and ends on a 16-byte boundary, so that it never moves the program's
+ * alignment. The program's code and data lie apart from the libraries', which flags cannot change. */
+ENTRY(harness_reset)
+
+SECTIONS
+{
+    .harness : {
+        KEEP(*(.vectors))
+        *beebs-tune-harness.o(.text .text.* .rodata .rodata.*)
+        . = ALIGN(16);
+        harness_flash_end = .;
+    } > FLASH
+
+    .text : {
+        EXCLUDE_FILE(*.a:*) *(.text .text.*)
+        . = ALIGN(4);
+        harness_library_start = .;
+        *(.text .text.*)
+        harness_library_end = .;
+    } > FLASH
+
+    .rodata : { *(.rodata .rodata.*) } > FLASH
+    .ARM.extab : { *(.ARM.extab*) } > FLASH
+    .ARM.exidx : {
+        __exidx_start = .;
+        *(.ARM.exidx*)
+        __exidx_end = .;
+    } > FLASH
+
+    .init_array : ALIGN(4) {
+        harness_init_start = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*)))
+        KEEP(*(.init_array))
+        harness_init_end = .;
+    } > FLASH
+
+    .harness_ram (NOLOAD) : {
+        KEEP(*(.mailbox))
+        harness_state_start = .;
+        *beebs-tune-harness.o(.bss .bss.*)
+        . = ALIGN(4);
+        harness_state_end = .;
+    } > HARNESS_RAM
+
+    .data : ALIGN(4) {
+        harness_data_start = .;
+        *.a:*(.data .data.*)
+        . = ALIGN(4);
+        harness_own_data_start = .;
+        *(.data .data.*)
+        . = ALIGN(4);
+        harness_data_end = .;
+    } > RAM AT > FLASH
+    harness_data_load = LOADADDR(.data);
+
+    .bss (NOLOAD) : ALIGN(4) {
+        harness_bss_start = .;
+        EXCLUDE_FILE(*.a:*) *(.bss .bss.* COMMON .noinit .noinit.*)
+        . = ALIGN(4);
+        harness_own_data_end = .;
+        *(.bss .bss.* COMMON)
+        . = ALIGN(8);
+        harness_bss_end = .;
+    } > RAM
+
+    harness_heap_start = harness_bss_end;
+    harness_stack_top = ORIGIN(HARNESS_RAM);
+    harness_main_stack_top = ORIGIN(HARNESS_RAM) + LENGTH(HARNESS_RAM);
+    PROVIDE(end = harness_heap_start);
+
+    /DISCARD/ : { *(.comment) }
+}
