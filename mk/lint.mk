@@ -38,6 +38,6 @@ build/lint/%.c.ok: %.c .clang-format .clang-tidy
 	@touch $@
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 -include $(shell find build/lint -name '*.d' 2>/dev/null)

@@ -15,7 +15,7 @@ test:
 check: $(addprefix check-,$(E2E_TESTS) $(UNIT_TESTS))
 
 $(addprefix check-,$(UNIT_TESTS)): check-%: $(BUILD)/tests/test_%
-	@$< 2>&1
+	@BEEBS_TUNE_DATA=$(CURDIR) $< 2>&1
 
 $(addprefix check-,$(E2E_TESTS)): check-%: tests/e2e/%.sh all
 	@BEEBS_TUNE=$(abspath $(TOOL)) bash $< 2>&1

@@ -66,6 +66,11 @@ GStrv keyfile_groups(const keyfile_t *file)
     return g_key_file_get_groups(file->keys, NULL);
 }
 
+GStrv keyfile_keys(const keyfile_t *file, const char *group)
+{
+    return g_key_file_get_keys(file->keys, group, NULL, NULL);
+}
+
 bool keyfile_has_group(keyfile_t *file, const char *group)
 {
     /* A key file makes a group only for a key. */
@@ -141,7 +146,7 @@ bool keyfile_finish(keyfile_t *file, GError **error)
     g_auto(GStrv) known_groups = g_key_file_get_groups(file->asked, NULL);
     bool known = all_known("group", groups, known_groups, error);
     for (GStrv group = groups; known && *group != NULL; group++) {
-        g_auto(GStrv) keys = g_key_file_get_keys(file->keys, *group, NULL, NULL);
+        g_auto(GStrv) keys = keyfile_keys(file, *group);
         g_auto(GStrv) known_keys = g_key_file_get_keys(file->asked, *group, NULL, NULL);
         known = all_known("key", keys, known_keys, error);
     }

@@ -16,6 +16,7 @@ void keyfile_free(keyfile_t *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(keyfile_t, keyfile_free)
 
 GStrv keyfile_groups(const keyfile_t *file);
+GStrv keyfile_keys(const keyfile_t *file, const char *group);
 bool keyfile_has_group(keyfile_t *file, const char *group);
 bool keyfile_has(keyfile_t *file, const char *group, const char *key);
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -88,7 +89,7 @@ bool process_run(const char *const *argv, const process_limits_t *limits, proces
     }
     if (print_commands) {
         g_autofree char *command = text_join_words(argv);
-        g_printerr("%s\n", command);
+        fprintf(stderr, "%s\n", command);
     }
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
     if (limits->directory != NULL) {

@@ -4,6 +4,9 @@
 
 #include "base/measurement.h"
 
+/* The effort of a run that is known to wait for ever. */
+#define RUN_NEVER_ENDS INT64_MAX
+
 typedef struct {
     outcome_t outcome; /* ok, fault, stack-overflow or timeout */
     /* The rest holds for STATUS_OK only. NO_VALUE stands for what the backend cannot give. */

@@ -182,6 +182,9 @@ bool builder_compile(const builder_t *builder, const program_t *program, const c
     g_autoptr(GChecksum) sum = digest_begin();
     build->assembly = g_ptr_array_new_with_free_func(g_free);
     for (GStrv source = program->sources; *source != NULL; source++) {
+        if (g_str_has_suffix(*source, ".S")) { /* the flags set macros that it may test */
+            digest_add_words(sum, flags);
+        }
         if (!g_str_has_suffix(*source, ".c")) {
             continue;
         }

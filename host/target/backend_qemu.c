@@ -132,6 +132,7 @@ backend_t *backend_qemu_open(const board_t *board, const backend_options_t *opti
         .board = board,
         .name = "qemu",
         .unit = "instructions",
+        .where = "on QEMU, which counts no cycles",
         .model = g_strdup_printf("icount-v1 %s %u", board->qemu_machine, board->qemu_systick_hz),
         .run = run_image,
     };

@@ -91,7 +91,7 @@ static void explain_stop(const simulation_t *simulation, run_t *run)
         return;
     case SIM_STOP_SLEEP:
         status = STATUS_TIMEOUT;
-        run->effort = INT64_MAX;
+        run->effort = RUN_NEVER_ENDS;
         cause = g_strdup("waits for an interrupt that cannot come");
         break;
     case SIM_STOP_STACK_OVERFLOW:

@@ -1,0 +1,12 @@
+/* Fits the flag space to the installed compiler, by asking it. */
+#ifndef BUILD_PROBE_H
+#define BUILD_PROBE_H
+
+#include "build/toolchain.h"
+#include "flags/space.h"
+
+/* The bundled space less the options that the compiler refuses or warns about, with `on_at_o3`
+ * set. `cflags` are the board's. The caller frees it. */
+space_t *probe_space(const toolchain_t *toolchain, const char *const *cflags, GError **error);
+
+#endif

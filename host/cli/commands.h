@@ -1,0 +1,17 @@
+/* The commands, one file each. `arguments` is the command's name and what follows it. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "base/error.h"
+
+/* False means a non-zero exit status: the error's, or 1 if there is no error because the results
+ * already say what went wrong. */
+typedef bool command_t(char **arguments, GError **error);
+
+command_t command_tune;
+command_t command_measure;
+command_t command_flags;
+command_t command_boards;
+command_t command_doctor;
+
+#endif

@@ -1,0 +1,90 @@
+/* `doctor`: names what is missing on this machine, and the package that provides it. */
+#include "base/files.h"
+#include "build/toolchain.h"
+#include "cli/commands.h"
+#include "cli/workbench.h"
+#include "report/json.h"
+#include "report/table.h"
+
+typedef struct {
+    bool json;
+    table_t *table;
+    bool healthy; /* nothing that is required is missing */
+} findings_t;
+
+static void add_finding(findings_t *findings, const char *item, bool required, bool ok,
+                        const char *detail)
+{
+    findings->healthy = findings->healthy && (ok || !required);
+    if (findings->json) {
+        report_json_print(json_pack("{ss sb sb so}", "item", item, "ok", ok, "required", required,
+                                    "detail", report_json_text(detail)));
+        return;
+    }
+    const char *lack = required ? "MISSING" : "absent";
+    table_cell(findings->table, "%s", item);
+    table_cell(findings->table, "%s", ok ? "ok" : lack);
+    table_cell(findings->table, "%s", detail);
+}
+
+/* Building the harness tries the compiler, the assembler, the linker and newlib's headers. */
+static bool try_building(const toolchain_t *toolchain, const char *board_name, GError **error)
+{
+    g_autoptr(board_t) board = board_open(board_name, error);
+    g_autoptr(builder_t) builder =
+        board != NULL ? builder_new(toolchain, &board->build, error) : NULL;
+    g_autoptr(GBytes) harness = builder != NULL ? builder_compile_harness(builder, error) : NULL;
+    return harness != NULL;
+}
+
+static void check_toolchain(findings_t *findings, const char *path, const char *board)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(toolchain_t) toolchain = toolchain_open(path, &cause);
+    if (toolchain == NULL) {
+        add_finding(findings, "compiler", true, false, cause->message);
+        return;
+    }
+    g_autofree char *found =
+        g_strdup_printf("%s %s, with newlib", toolchain->gcc, toolchain->version);
+    add_finding(findings, "compiler", true, true, found);
+    bool built = try_building(toolchain, board, &cause);
+    g_autofree char *detail =
+        built ? g_strdup_printf("the harness builds for %s", board)
+              : g_strdup_printf("%s (building needs the packages gcc-arm-none-eabi, "
+                                "binutils-arm-none-eabi and libnewlib-arm-none-eabi)",
+                                cause->message);
+    add_finding(findings, "building", true, built, detail);
+}
+
+static void check_optional(findings_t *findings, const char *program, const char *package,
+                           const char *use)
+{
+    g_autofree char *path = g_find_program_in_path(program);
+    g_autofree char *advice = g_strdup_printf("for %s, install the package %s", use, package);
+    add_finding(findings, program, false, path != NULL, path != NULL ? path : advice);
+}
+
+bool command_doctor(char **arguments, GError **error)
+{
+    g_autoptr(options_t) options =
+        options_new("", "Says what is missing on this machine, and which package provides it.",
+                    "The exit status is 1 if something that every search needs is missing.\n");
+    g_autoptr(table_t) table = table_new("lll", "item", "state", "");
+    findings_t findings = {.table = table, .healthy = true};
+    const char *toolchain = NULL;
+    const char *board = DEFAULT_BOARD;
+    options_text(options, "board", "BOARD", &board, "The board (" DEFAULT_BOARD ")");
+    options_text(options, "toolchain", "PATH", &toolchain,
+                 "Another arm-none-eabi-gcc, or its folder");
+    options_switch(options, "json", &findings.json, "Print one JSON object an item");
+    if (!options_parse(options, arguments, error)) {
+        return false;
+    }
+    check_toolchain(&findings, toolchain, board);
+    check_optional(&findings, "qemu-system-arm", "qemu-system-arm", "--on qemu");
+    if (!findings.json) {
+        table_print(table);
+    }
+    return findings.healthy;
+}

@@ -1,0 +1,107 @@
+/* Picks the command, and turns its result into an exit status. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "cli/commands.h"
+
+#define VERSION "0.1.0"
+
+enum {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+    EXIT_INTERRUPTED = 130
+};
+
+static const struct {
+    const char *name;
+    command_t *run;
+    const char *summary;
+} commands[] = {
+    {"tune", command_tune, "search for flags that beat -O3 (the default command)"},
+    {"measure", command_measure, "build, check and time programs with given flags"},
+    {"flags", command_flags, "list the options that are searched"},
+    {"boards", command_boards, "list the boards"},
+    {"doctor", command_doctor, "say what is missing on this machine"},
+};
+
+static void print_help(FILE *stream)
+{
+    fputs("Usage: beebs-tune [COMMAND] [OPTION...] [PROGRAM...]\n"
+          "Finds the GCC flags that make Cortex-M3 code faster than -O3.\n\nCommands:\n",
+          stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    }
+    fputs("\nExamples:\n"
+          "  beebs-tune --board stm32vldiscovery               tune the bundled programs\n"
+          "  beebs-tune --board stm32vldiscovery --budget 300 my.c\n"
+          "  beebs-tune measure --board stm32vldiscovery --flags=\"-O2 -funroll-loops\" my.c\n"
+          "\n'beebs-tune COMMAND --help' lists a command's options.\n",
+          stream);
+}
+
+/* A first word that is no file, and is nearer to a command than to a bundled program. */
+static bool refuse_misspelt_command(const char *word, GError **error)
+{
+    if (word[0] == '-' || strpbrk(word, "./") != NULL || g_file_test(word, G_FILE_TEST_EXISTS)) {
+        return true;
+    }
+    g_autofree char *bundled = files_data_path("beebs");
+    g_auto(GStrv) programs = files_list(bundled, "");
+    const char *names[G_N_ELEMENTS(commands) + 1] = {NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        names[i] = commands[i].name;
+    }
+    const char *const nearest[] = {nearest_name(word, names),
+                                   nearest_name(word, (const char *const *)programs), NULL};
+    return g_strv_contains((const char *const *)programs, word) ||
+           nearest_name(word, nearest) != nearest[0] || fail_unknown(error, "command", word, names);
+}
+
+static bool run_command(char **argv, GError **error)
+{
+    const char *word = argv[1];
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, word)) {
+        print_help(stdout);
+        return true;
+    }
+    if (strcmp(word, "--version") == 0) {
+        puts("beebs-tune " VERSION);
+        return true;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(word, commands[i].name) == 0) {
+            return commands[i].run(argv + 1, error);
+        }
+    }
+    argv[0] = "tune";
+    return refuse_misspelt_command(word, error) && command_tune(argv, error);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    interrupt_catch_signals();
+    g_autoptr(GError) error = NULL;
+    bool done = run_command(argv, &error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && error == NULL && !interrupt_requested()) {
+        done = fail(&error, ERROR_FAILED, "cannot write the results: %s", g_strerror(errno));
+    }
+    if (error != NULL) {
+        fprintf(stderr, "beebs-tune: %s\n", error->message);
+    }
+    if (!done && interrupt_requested()) {
+        return EXIT_INTERRUPTED;
+    }
+    if (error_is(error, ERROR_USAGE)) {
+        return EXIT_USAGE;
+    }
+    return done ? EXIT_DONE : EXIT_FAILED;
+}

@@ -1,0 +1,56 @@
+/* What every command that measures has in common: its options, and all that they open. */
+#ifndef CLI_WORKBENCH_H
+#define CLI_WORKBENCH_H
+
+#include "cli/options.h"
+#include "flags/space.h"
+#include "measure/subject.h"
+
+#define DEFAULT_BOARD "stm32vldiscovery" /* for commands that need only a compiler's view */
+#define DEFAULT_STORE "beebs-tune.db"
+
+/* Zero it first. */
+typedef struct {
+    /* From the command line. */
+    const char *board_name;
+    const char *toolchain_path;
+    const char *store_path;
+    backend_options_t backend_options;
+    uint64_t jobs;
+    uint64_t limit;
+    leniency_t leniency;
+    bool json;
+    bool verbose;
+
+    /* Set by workbench_prepare. */
+    board_t *board;
+    GPtrArray *programs; /* of program_t */
+    toolchain_t *toolchain;
+
+    /* Set by workbench_open. */
+    backend_t *backend;
+    builder_t *builder;
+    store_t *store;
+    pipeline_t *pipeline;
+    evaluator_t evaluator;
+} workbench_t;
+
+void workbench_clear(workbench_t *bench);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(workbench_t, workbench_clear)
+
+/* Sets the defaults, and adds the options that change them. */
+void workbench_add_options(workbench_t *bench, options_t *options);
+
+/* Finds what the command line names, and creates nothing. */
+bool workbench_prepare(workbench_t *bench, const char *const *programs, GError **error);
+
+/* Opens the backend and the store. Call it once the rest of the command line is known good. */
+bool workbench_open(workbench_t *bench, GError **error);
+
+/* The flag space of this board and compiler. The caller frees it. */
+space_t *workbench_space(const workbench_t *bench, GError **error);
+
+/* With -v, says on standard error what work was done and where its CPU time went. */
+void workbench_report_work(const workbench_t *bench);
+
+#endif

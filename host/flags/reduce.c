@@ -1,0 +1,81 @@
+/* Delta debugging (Zeller and Hildebrandt, 2002) by complements. Each round tries its chunks side
+ * by side, and then all that could go at once. */
+#include "flags/reduce.h"
+
+#include "base/parallel.h"
+
+typedef struct {
+    GStrv flags;
+    size_t kept; /* leading flags that always stay */
+    size_t chunk_size;
+    size_t chunks;
+    bool *can_go; /* by chunk */
+    reduce_test_t test;
+    void *context;
+} round_t;
+
+static GStrv without(const round_t *round, const bool *gone)
+{
+    g_autoptr(GStrvBuilder) rest = g_strv_builder_new();
+    for (size_t i = 0; round->flags[i] != NULL; i++) {
+        if (i < round->kept || !gone[(i - round->kept) / round->chunk_size]) {
+            g_strv_builder_add(rest, round->flags[i]);
+        }
+    }
+    return g_strv_builder_end(rest);
+}
+
+static bool holds_without(const round_t *round, const bool *gone, bool *holds, GError **error)
+{
+    g_auto(GStrv) rest = without(round, gone);
+    return round->test(round->context, (const char *const *)rest, holds, error);
+}
+
+static bool try_chunk(void *context, size_t chunk, GError **error)
+{
+    const round_t *round = context;
+    g_autofree bool *gone = g_new0(bool, round->chunks);
+    gone[chunk] = true;
+    return holds_without(round, gone, &round->can_go[chunk], error);
+}
+
+/* Two flags may each make the other needless. Then only one of them can go. */
+static bool keep_compatible(const round_t *round, GError **error)
+{
+    bool holds = false;
+    if (!holds_without(round, round->can_go, &holds, error)) {
+        return false;
+    }
+    g_autofree bool *gone = g_new0(bool, round->chunks);
+    for (size_t chunk = 0; !holds && chunk < round->chunks; chunk++) {
+        gone[chunk] = round->can_go[chunk];
+        if (gone[chunk] && !holds_without(round, gone, &round->can_go[chunk], error)) {
+            return false;
+        }
+        gone[chunk] = round->can_go[chunk];
+    }
+    return true;
+}
+
+bool flags_reduce(GStrv *flags, reduce_test_t test, void *context, size_t threads, GError **error)
+{
+    size_t kept = (*flags)[0] != NULL && g_str_has_prefix((*flags)[0], "-O");
+    size_t count = g_strv_length(*flags) - kept;
+    for (size_t size = MAX(count / 4, 1); count > 0; size = MAX(size / 2, 1)) {
+        size_t chunks = (count + size - 1) / size;
+        g_autofree bool *can_go = g_new0(bool, chunks);
+        round_t round = {*flags, kept, size, chunks, can_go, test, context};
+        if (!parallel_for(chunks, threads, try_chunk, &round, error) ||
+            !keep_compatible(&round, error)) {
+            return false;
+        }
+        *flags = without(&round, can_go);
+        g_strfreev(round.flags);
+        size_t before = count;
+        count = g_strv_length(*flags) - kept;
+        if (size == 1 && count == before) {
+            break;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,65 @@
+/* The options that are searched, from flags/gcc.flags. Read-only once loaded and narrowed. */
+#ifndef FLAGS_SPACE_H
+#define FLAGS_SPACE_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+#define SPACE_FORMAT_VERSION 1
+#define SPACE_MAX_OPTIONS 256
+#define SPACE_LEVEL 0 /* the index of the option that is the level */
+
+typedef enum {
+    OPTION_LEVEL,
+    OPTION_SWITCH,
+    OPTION_CHOICE,
+    OPTION_PARAM,
+} option_kind_t;
+
+/* Choice 0 leaves an option unset, and for the level is -O3. A switch has two more. */
+enum {
+    CHOICE_UNSET,
+    CHOICE_ON,
+    CHOICE_OFF
+};
+
+typedef struct {
+    option_kind_t kind;
+    char *name; /* "-O", "-ftree-pre", "-fira-region" or "max-unroll-times" */
+    char *family;
+    char *meaning;   /* in plain English; for a switch, what it does when on */
+    GStrv spellings; /* as GCC takes them, by choice; "" for unset */
+    uint8_t choices;
+    bool on_at_o3; /* of a switch */
+} option_t;
+
+typedef struct {
+    size_t option;
+    uint8_t choice;
+} setting_t;
+
+/* GCC refuses the two together. */
+typedef struct {
+    setting_t first;
+    setting_t second;
+} conflict_t;
+
+typedef struct {
+    option_t options[SPACE_MAX_OPTIONS];
+    size_t count;
+    GArray *conflicts; /* of conflict_t */
+} space_t;
+
+/* `path` is NULL for the bundled file. build/probe.h fits the result to a compiler. */
+space_t *space_load(const char *path, GError **error);
+void space_free(space_t *space);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(space_t, space_free)
+
+/* Removes an option and its conflicts. Later options move down. */
+void space_remove(space_t *space, size_t option);
+
+/* The setting that GCC spells `flag`. False if the space has none. */
+bool space_find(const space_t *space, const char *flag, setting_t *setting);
+
+#endif

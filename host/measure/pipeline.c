@@ -1,0 +1,240 @@
+#include "measure/pipeline.h"
+
+#include <time.h>
+
+#include "base/interrupt.h"
+#include "store/cache.h"
+
+/* The right to do the work that a key names. */
+typedef struct {
+    pipeline_t *pipeline;
+    digest_t key;
+} claim_t;
+
+static claim_t claim_take(pipeline_t *pipeline, const char *kind, const digest_t *owner,
+                          const char *const *words)
+{
+    g_autoptr(GChecksum) sum = digest_begin();
+    digest_add_text(sum, kind);
+    digest_add_text(sum, owner->text);
+    digest_add_words(sum, words);
+    claim_t claim = {pipeline, digest_end(sum)};
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->lock);
+    while (!g_hash_table_add(pipeline->claimed, g_strdup(claim.key.text))) {
+        g_cond_wait(&pipeline->changed, &pipeline->lock);
+    }
+    return claim;
+}
+
+static void claim_release(claim_t *claim)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&claim->pipeline->lock);
+    g_hash_table_remove(claim->pipeline->claimed, claim->key.text);
+    g_cond_broadcast(&claim->pipeline->changed);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(claim_t, claim_release)
+
+/* The right to keep one core busy. */
+typedef pipeline_t slot_t;
+
+static slot_t *slot_take(pipeline_t *pipeline)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->lock);
+    while (pipeline->busy == pipeline->jobs) {
+        g_cond_wait(&pipeline->changed, &pipeline->lock);
+    }
+    pipeline->busy++;
+    return pipeline;
+}
+
+static void slot_release(slot_t *pipeline)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->lock);
+    pipeline->busy--;
+    g_cond_broadcast(&pipeline->changed);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(slot_t, slot_release)
+
+static bool provide_harness(const builder_t *builder, store_t *store, GError **error)
+{
+    g_autoptr(GBytes) object = NULL;
+    if (!store_find_file(store, &builder->key, &object, error)) {
+        return false;
+    }
+    if (object == NULL) {
+        object = builder_compile_harness(builder, error);
+        if (object == NULL || !store_put_file(store, &builder->key, object, error)) {
+            return false;
+        }
+    }
+    return builder_set_harness(builder, object, error);
+}
+
+pipeline_t *pipeline_new(const builder_t *builder, store_t *store, size_t jobs, GError **error)
+{
+    if (!provide_harness(builder, store, error)) {
+        return NULL;
+    }
+    pipeline_t *pipeline = g_new0(pipeline_t, 1);
+    pipeline->builder = builder;
+    pipeline->store = store;
+    pipeline->jobs = jobs;
+    pipeline->claimed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_mutex_init(&pipeline->lock);
+    g_cond_init(&pipeline->changed);
+    return pipeline;
+}
+
+void pipeline_free(pipeline_t *pipeline)
+{
+    g_hash_table_unref(pipeline->claimed);
+    g_mutex_clear(&pipeline->lock);
+    g_cond_clear(&pipeline->changed);
+    g_free(pipeline);
+}
+
+void product_clear(product_t *product)
+{
+    g_clear_pointer(&product->image, image_free);
+    run_clear(&product->run);
+}
+
+typedef struct {
+    pipeline_t *pipeline;
+    const program_t *program;
+    const fingerprint_t *fingerprint;
+    const char *const *flags;
+    bool storable; /* its key covers all that the build depends on */
+} order_t;
+
+static bool find_build(const order_t *order, const digest_t *key, product_t *product, bool *found,
+                       GError **error)
+{
+    store_t *store = order->pipeline->store;
+    stored_build_t stored;
+    *found = false;
+    if (order->storable && !store_find_build(store, key, &stored, found, error)) {
+        return false;
+    }
+    if (!*found) {
+        return true;
+    }
+    product->outcome = stored.outcome;
+    product->key = stored.image;
+    if (stored.outcome.status == STATUS_OK) {
+        g_autoptr(GBytes) elf = NULL;
+        if (!store_find_file(store, &stored.image, &elf, error)) {
+            return false;
+        }
+        /* Users may empty `files` to win back disk space. */
+        product->image = elf != NULL ? image_parse(elf, NULL) : NULL;
+        *found = product->image != NULL;
+    }
+    return true;
+}
+
+static bool keep_build(const order_t *order, const digest_t *key, const product_t *product,
+                       int64_t compile_microseconds, GError **error)
+{
+    stored_build_t stored = {product->outcome, product->key, compile_microseconds};
+    return !order->storable || (fingerprint_check_fresh(order->fingerprint, error) &&
+                                store_put_build(order->pipeline->store, key, &stored, error));
+}
+
+/* Most flags leave the assembly as it was, and then there is nothing to link. */
+static bool link_once(const order_t *order, build_t *build, product_t *product, GError **error)
+{
+    pipeline_t *pipeline = order->pipeline;
+    g_auto(claim_t) claim = claim_take(pipeline, "code", &order->fingerprint->key,
+                                       (const char *[]){build->code.text, NULL});
+    bool found = false;
+    if (!find_build(order, &claim.key, product, &found, error)) {
+        return false;
+    }
+    if (found) {
+        return true;
+    }
+    if (!builder_link(pipeline->builder, order->program, order->flags, build, error)) {
+        return false;
+    }
+    pipeline->work.links++;
+    pipeline->work.link_microseconds += build->link_microseconds;
+    product->outcome = build->outcome;
+    if (build->outcome.status == STATUS_OK) {
+        product->image = g_steal_pointer(&build->image);
+        product->key = builder_image_key(product->image);
+        if (!store_put_file(pipeline->store, &product->key, product->image->elf, error)) {
+            return false;
+        }
+    }
+    return keep_build(order, &claim.key, product, NO_VALUE, error);
+}
+
+bool pipeline_build(pipeline_t *pipeline, const program_t *program,
+                    const fingerprint_t *fingerprint, const char *const *flags, product_t *product,
+                    GError **error)
+{
+    order_t order = {pipeline, program, fingerprint, flags,
+                     fingerprint->complete && builder_flags_self_contained(flags)};
+    product->run = run_empty();
+    g_auto(claim_t) claim = claim_take(pipeline, "build", &fingerprint->key, flags);
+    bool found = false;
+    if (!interrupt_check(error) || !find_build(&order, &claim.key, product, &found, error)) {
+        return false;
+    }
+    if (found) {
+        return true;
+    }
+    g_autoptr(slot_t) slot = slot_take(pipeline);
+    g_auto(build_t) build = {0};
+    if (!builder_compile(pipeline->builder, program, flags, &build, error)) {
+        return false;
+    }
+    pipeline->work.compiles++;
+    pipeline->work.compile_microseconds += build.compile_microseconds;
+    product->compiled = true;
+    product->outcome = build.outcome;
+    if (build.outcome.status == STATUS_OK && !link_once(&order, &build, product, error)) {
+        return false;
+    }
+    return keep_build(&order, &claim.key, product, build.compile_microseconds, error);
+}
+
+static int64_t thread_microseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
+}
+
+bool pipeline_run(pipeline_t *pipeline, backend_t *backend, int64_t limit, product_t *product,
+                  GError **error)
+{
+    run_t *run = &product->run;
+    g_auto(claim_t) claim = claim_take(
+        pipeline, "run", &product->key,
+        (const char *[]){pipeline->builder->key.text, backend->name, backend->model, NULL});
+    bool found = false;
+    run_clear(run);
+    if (!store_find_run(pipeline->store, &claim.key, run, &found, error)) {
+        return false;
+    }
+    if (!found || (run->outcome.status == STATUS_TIMEOUT && run->effort < limit)) {
+        g_autoptr(slot_t) slot = slot_take(pipeline);
+        int64_t start = thread_microseconds();
+        run_clear(run);
+        if (!backend->run(backend, product->image, limit, run, error)) {
+            return false;
+        }
+        pipeline->work.runs++;
+        pipeline->work.run_microseconds += thread_microseconds() - start;
+        if (!store_put_run(pipeline->store, &claim.key, run, error)) {
+            return false;
+        }
+    }
+    /* What a higher limit once let it do, this one would have cut short. */
+    if (run->effort > limit && run->effort != RUN_NEVER_ENDS) {
+        run_time_out(run, limit, backend->unit);
+    }
+    return true;
+}

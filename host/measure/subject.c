@@ -1,0 +1,251 @@
+#include "measure/subject.h"
+
+#include "base/parallel.h"
+#include "base/text.h"
+
+/* In the order in which they are tried as the reference: the least optimised first. */
+static const char *const levels[] = {"-O0", "-O1", "-Os", "-O2", "-O3"};
+
+enum {
+    LEVELS = G_N_ELEMENTS(levels),
+    BASELINE = LEVELS - 1,
+    LIMIT_FACTOR = 10,
+    LEAST_LIMIT = 1000000,
+};
+
+struct subject {
+    const evaluator_t *evaluator;
+    const program_t *program;
+    fingerprint_t fingerprint;
+    int64_t limit;
+    atomic_int_least64_t compiles;
+    void (*measured)(void *context);
+    void *watcher;
+
+    GMutex lock; /* over making what follows, which is then only read */
+    bool has_standard;
+    product_t products[LEVELS];
+    bool produced[LEVELS];
+    expected_data_t *data;
+    standard_t standard;
+};
+
+subject_t *subject_open(const evaluator_t *evaluator, const program_t *program, GError **error)
+{
+    g_autoptr(subject_t) subject = g_new0(subject_t, 1);
+    subject->evaluator = evaluator;
+    subject->program = program;
+    subject->limit = evaluator->limit;
+    g_mutex_init(&subject->lock);
+    if (!fingerprint_take(evaluator->pipeline->builder, program, &subject->fingerprint, error)) {
+        return NULL;
+    }
+    return g_steal_pointer(&subject);
+}
+
+void subject_free(subject_t *subject)
+{
+    g_clear_pointer(&subject->data, expected_data_free);
+    for (size_t i = 0; i < LEVELS; i++) {
+        product_clear(&subject->products[i]);
+    }
+    fingerprint_clear(&subject->fingerprint);
+    g_mutex_clear(&subject->lock);
+    g_free(subject);
+}
+
+bool subject_build(subject_t *subject, const char *const *flags, product_t *product, GError **error)
+{
+    bool built = pipeline_build(subject->evaluator->pipeline, subject->program,
+                                &subject->fingerprint, flags, product, error);
+    subject->compiles += product->compiled;
+    return built;
+}
+
+static bool produce(subject_t *subject, const char *const *flags, product_t *product,
+                    GError **error)
+{
+    const evaluator_t *evaluator = subject->evaluator;
+    return subject_build(subject, flags, product, error) &&
+           (product->image == NULL ||
+            pipeline_run(evaluator->pipeline, evaluator->backend, subject->limit, product, error));
+}
+
+static const outcome_t *outcome_of(const product_t *product)
+{
+    return product->image == NULL ? &product->outcome : &product->run.outcome;
+}
+
+static bool produce_level(void *context, size_t level, GError **error)
+{
+    subject_t *subject = context;
+    if (!subject->produced[level]) {
+        product_clear(&subject->products[level]);
+        subject->produced[level] = produce(subject, (const char *[]){levels[level], NULL},
+                                           &subject->products[level], error);
+    }
+    return subject->produced[level];
+}
+
+static bool level_ran(const subject_t *subject, size_t level)
+{
+    return subject->produced[level] && outcome_of(&subject->products[level])->status == STATUS_OK;
+}
+
+static void expect_data(subject_t *subject, const product_t *reference)
+{
+    subject->data = expected_data_new(subject->evaluator->pipeline->builder->target,
+                                      reference->image, reference->run.data);
+    for (size_t level = 0; level < LEVELS; level++) {
+        const product_t *product = &subject->products[level];
+        if (level_ran(subject, level) && product->run.data != NULL) {
+            expected_data_narrow(subject->data, product->image, product->run.data);
+        }
+    }
+    subject->standard.data = subject->data;
+}
+
+static bool set_standard(subject_t *subject, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&subject->lock);
+    const evaluator_t *evaluator = subject->evaluator;
+    if (subject->has_standard) {
+        return true;
+    }
+    /* Only comparing data needs every level; a board is spared the others. */
+    if (evaluator->backend->gives_data
+            ? !parallel_for(LEVELS, evaluator->pipeline->jobs, produce_level, subject, error)
+            : !produce_level(subject, BASELINE, error)) {
+        return false;
+    }
+    standard_t *standard = &subject->standard;
+    standard->baseline = level_ran(subject, BASELINE) ? &subject->products[BASELINE].run : NULL;
+    for (size_t level = 0; level < BASELINE && standard->reference == NULL; level++) {
+        if (!produce_level(subject, level, error)) {
+            return false;
+        }
+        /* A level that runs out of room or time says nothing of the right answer. */
+        const product_t *product = &subject->products[level];
+        if (level_ran(subject, level) || outcome_of(product)->status == STATUS_FAULT) {
+            standard->level = levels[level];
+            standard->reference = &product->run;
+        }
+        if (level_ran(subject, level) && product->run.data != NULL) {
+            expect_data(subject, product);
+        }
+    }
+    subject->has_standard = true;
+    return true;
+}
+
+bool subject_measure(subject_t *subject, const char *const *flags, measurement_t *measurement,
+                     GError **error)
+{
+    const evaluator_t *evaluator = subject->evaluator;
+    g_auto(product_t) product = {0};
+    if (!produce(subject, flags, &product, error)) {
+        return false;
+    }
+    *measurement = measurement_empty();
+    measurement->outcome = *outcome_of(&product);
+    if (product.image != NULL) {
+        measurement->image = product.key;
+        builder_image_sizes(evaluator->pipeline->builder, product.image, measurement);
+    }
+    /* The references come second, so that a program that hangs is waited for only once. */
+    if (measurement->outcome.status == STATUS_OK) {
+        if (!set_standard(subject, error)) {
+            return false;
+        }
+        measurement->result = product.run.result;
+        measurement->cycles = product.run.cycles;
+        measurement->instructions = product.run.instructions;
+        measurement->stack_bytes = product.run.stack_bytes;
+        judge(&subject->standard, &evaluator->leniency, &product, flags, measurement);
+    }
+    g_autofree char *text = text_join_words(flags);
+    result_t result = {
+        .series = subject_series(subject), .flags = text, .measurement = *measurement};
+    if (!store_put_result(evaluator->pipeline->store, &result, error)) {
+        return false;
+    }
+    if (subject->measured != NULL) {
+        subject->measured(subject->watcher);
+    }
+    return true;
+}
+
+bool subject_baseline(subject_t *subject, measurement_t *baseline, GError **error)
+{
+    if (!subject_measure(subject, (const char *[]){levels[BASELINE], NULL}, baseline, error)) {
+        return false;
+    }
+    int64_t limit = LEAST_LIMIT;
+    for (size_t level = 0; level < LEVELS; level++) {
+        if (level_ran(subject, level)) {
+            limit = MAX(limit, subject->products[level].run.effort * LIMIT_FACTOR);
+        }
+    }
+    if (subject->has_standard) {
+        subject->limit = MIN(limit, subject->evaluator->limit);
+    }
+    return true;
+}
+
+typedef struct {
+    subject_t *subject;
+    const GStrv *flags;
+    measurement_t *measurements;
+    bool *done;
+} batch_t;
+
+static bool measure_one(void *context, size_t index, GError **error)
+{
+    const batch_t *batch = context;
+    bool done = subject_measure(batch->subject, (const char *const *)batch->flags[index],
+                                &batch->measurements[index], error);
+    if (batch->done != NULL) {
+        batch->done[index] = done;
+    }
+    return done;
+}
+
+bool subject_measure_all(subject_t *subject, const GStrv *flags, size_t count,
+                         measurement_t *measurements, bool *done, GError **error)
+{
+    batch_t batch = {subject, flags, measurements, NULL};
+    batch.done = done;
+    return parallel_for(count, subject->evaluator->pipeline->jobs, measure_one, &batch, error);
+}
+
+void subject_watch(subject_t *subject, void (*measured)(void *context), void *context)
+{
+    subject->measured = measured;
+    subject->watcher = context;
+}
+
+const evaluator_t *subject_evaluator(const subject_t *subject)
+{
+    return subject->evaluator;
+}
+
+series_t subject_series(const subject_t *subject)
+{
+    const backend_t *backend = subject->evaluator->backend;
+    return (series_t){.program = subject->program->name,
+                      .board = backend->board->name,
+                      .backend = backend->name,
+                      .timing_model = backend->model,
+                      .compiler = subject->evaluator->pipeline->builder->toolchain->version,
+                      .source = subject->fingerprint.key.text};
+}
+
+int64_t subject_compiles(const subject_t *subject)
+{
+    return subject->compiles;
+}
+
+bool subject_folded(const subject_t *subject)
+{
+    return judge_folded(&subject->standard);
+}

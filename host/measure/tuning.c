@@ -1,0 +1,128 @@
+#include "measure/tuning.h"
+
+#include "flags/reduce.h"
+#include "search/search.h"
+
+/* Cores idle at the end of a slice, but the clock is read only between them. */
+enum {
+    SLICE_A_JOB = 64,
+    TIMED_SLICE_A_JOB = 2
+};
+
+typedef struct {
+    subject_t *subject;
+    const tuning_plan_t *plan;
+    tuning_t *tuning;
+} job_t;
+
+void tuning_clear(tuning_t *tuning)
+{
+    g_clear_pointer(&tuning->flags, g_strfreev);
+    g_clear_pointer(&tuning->suspect_flags, g_strfreev);
+}
+
+bool tuning_start(subject_t *subject, tuning_t *tuning, GError **error)
+{
+    if (!subject_baseline(subject, &tuning->baseline, error)) {
+        return false;
+    }
+    tuning->best = tuning->baseline;
+    tuning->flags = g_strdupv((char *[]){"-O3", NULL});
+    tuning->folded = subject_folded(subject);
+    tuning->reference_compiles = subject_compiles(subject);
+    return true;
+}
+
+static void replace(measurement_t *kept, GStrv *kept_flags, const measurement_t *measurement,
+                    GStrv flags)
+{
+    *kept = *measurement;
+    g_strfreev(*kept_flags);
+    *kept_flags = g_strdupv(flags);
+}
+
+/* Returns the candidate's cost. */
+static double consider(tuning_t *tuning, GStrv flags, const measurement_t *measurement)
+{
+    int64_t time = measurement_time(measurement);
+    tuning->evaluations++;
+    switch (measurement->outcome.status) {
+    case STATUS_OK:
+        if (time < measurement_time(&tuning->best)) {
+            replace(&tuning->best, &tuning->flags, measurement, flags);
+        }
+        return (double)time;
+    case STATUS_SUSPECT:
+        if (tuning->suspects++ == 0 || time < measurement_time(&tuning->suspect)) {
+            replace(&tuning->suspect, &tuning->suspect_flags, measurement, flags);
+        }
+        return COST_FAILED;
+    default:
+        tuning->failures++;
+        return COST_FAILED;
+    }
+}
+
+static bool evaluate(void *context, trial_t *trials, size_t count, bool *stop, GError **error)
+{
+    const job_t *job = context;
+    g_autofree GStrv *flags = g_new(GStrv, count);
+    g_autofree measurement_t *measurements = g_new(measurement_t, count);
+    g_autofree bool *done = g_new0(bool, count);
+    for (size_t i = 0; i < count; i++) {
+        flags[i] = config_flags(job->plan->space, &trials[i].config);
+    }
+    bool measured = subject_measure_all(job->subject, flags, count, measurements, done, error);
+    for (size_t i = 0; i < count; i++) {
+        if (done[i]) {
+            trials[i].cost = consider(job->tuning, flags[i], &measurements[i]);
+        }
+        g_strfreev(flags[i]);
+    }
+    *stop = g_get_monotonic_time() >= job->plan->deadline;
+    return measured;
+}
+
+bool tuning_search(subject_t *subject, const tuning_plan_t *plan, tuning_t *tuning, GError **error)
+{
+    job_t job = {subject, plan, tuning};
+    problem_t problem = {plan->space, plan->seed, plan->budget,
+                         (double)measurement_time(&tuning->baseline)};
+    size_t slice = subject_evaluator(subject)->pipeline->jobs *
+                   (plan->deadline == NO_DEADLINE ? SLICE_A_JOB : TIMED_SLICE_A_JOB);
+    int64_t before = subject_compiles(subject);
+    bool searched = search_run(plan->strategy, &problem, slice, evaluate, &job, error);
+    tuning->search_compiles += subject_compiles(subject) - before;
+    return searched;
+}
+
+static bool gives_best_image(void *context, const char *const *flags, bool *holds, GError **error)
+{
+    const job_t *job = context;
+    g_auto(product_t) product = {0};
+    bool built = subject_build(job->subject, flags, &product, error);
+    *holds = product.image != NULL && digest_equal(&product.key, &job->tuning->best.image);
+    return built;
+}
+
+bool tuning_shorten(subject_t *subject, tuning_t *tuning, GError **error)
+{
+    job_t job = {subject, NULL, tuning};
+    int64_t before = subject_compiles(subject);
+    measurement_t same;
+    /* Measured as well, so that the store has a row for the flags that are printed. */
+    bool shortened = flags_reduce(&tuning->flags, gives_best_image, &job,
+                                  subject_evaluator(subject)->pipeline->jobs, error) &&
+                     subject_measure(subject, (const char *const *)tuning->flags, &same, error);
+    tuning->shortening_compiles += subject_compiles(subject) - before;
+    return shortened;
+}
+
+double tuning_ratio(const tuning_t *tuning)
+{
+    if (tuning->baseline.outcome.status != STATUS_OK) {
+        return NAN;
+    }
+    int64_t baseline = measurement_time(&tuning->baseline);
+    return baseline > 0 ? (double)measurement_time(&tuning->best) / (double)baseline : 1;
+}

@@ -1,0 +1,100 @@
+#include "report/json.h"
+
+#include <stdio.h>
+
+json_t *report_json_text(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+json_t *report_json_words(const char *const *words)
+{
+    json_t *array = json_array();
+    for (; *words != NULL; words++) {
+        json_array_append_new(array, report_json_text(*words));
+    }
+    return array;
+}
+
+json_t *report_json_number(int64_t number)
+{
+    return number == NO_VALUE ? json_null() : json_integer(number);
+}
+
+json_t *report_json_measurement(const char *program, const backend_t *backend,
+                                const char *const *flags, const measurement_t *measurement)
+{
+    json_t *object = json_pack(
+        "{ss ss ss so ss ss}", "program", program, "board", backend->board->name, "backend",
+        backend->name, "flags", report_json_words(flags), "status",
+        status_names[measurement->outcome.status], "check", check_names[measurement->check]);
+    json_object_set_new(object, "result", report_json_number(measurement->result));
+    json_object_set_new(object, "cycles", report_json_number(measurement->cycles));
+    json_object_set_new(object, "instructions", report_json_number(measurement->instructions));
+    json_object_set_new(object, "flash_bytes", report_json_number(measurement->flash_bytes));
+    json_object_set_new(object, "own_bytes", report_json_number(measurement->own_bytes));
+    json_object_set_new(object, "ram_bytes", report_json_number(measurement->ram_bytes));
+    json_object_set_new(object, "stack_bytes", report_json_number(measurement->stack_bytes));
+    json_object_set_new(object, "message", report_json_text(measurement->outcome.message));
+    json_object_set_new(object, "timing_model", report_json_text(backend->model));
+    json_object_set_new(object, "timing_validated",
+                        measurement->cycles == NO_VALUE ? json_null()
+                                                        : json_boolean(!backend->unvalidated));
+    return object;
+}
+
+json_t *report_json_profile(const profile_t *profile)
+{
+    json_t *functions = json_array();
+    for (guint i = 0; i < profile->functions->len; i++) {
+        const function_time_t *function = &g_array_index(profile->functions, function_time_t, i);
+        json_array_append_new(functions,
+                              json_pack("{ss sI sI sb}", "function", function->name, "cycles",
+                                        (json_int_t)function->cycles, "instructions",
+                                        (json_int_t)function->instructions, "library",
+                                        function->in_library));
+    }
+    return functions;
+}
+
+json_t *report_json_tuning(const char *program, const backend_t *backend, const char *method,
+                           const tuning_t *tuning)
+{
+    int64_t compiles =
+        tuning->reference_compiles + tuning->search_compiles + tuning->shortening_compiles;
+    json_t *object = json_pack("{ss ss sI sI}", "program", program, "method", method, "evaluations",
+                               (json_int_t)tuning->evaluations, "compiles", (json_int_t)compiles);
+    json_object_set_new(object, "baseline",
+                        report_json_measurement(program, backend, (const char *[]){"-O3", NULL},
+                                                &tuning->baseline));
+    json_object_set_new(object, "best",
+                        report_json_measurement(program, backend,
+                                                (const char *const *)tuning->flags, &tuning->best));
+    double ratio = tuning_ratio(tuning);
+    json_object_set_new(object, "ratio", isnan(ratio) ? json_null() : json_real(ratio));
+    json_object_set_new(object, "folded", json_boolean(tuning->folded));
+    json_object_set_new(object, "failures", json_integer(tuning->failures));
+    json_object_set_new(object, "reference_compiles", json_integer(tuning->reference_compiles));
+    json_object_set_new(object, "shortening_compiles", json_integer(tuning->shortening_compiles));
+    json_object_set_new(object, "suspect",
+                        tuning->suspects == 0
+                            ? json_null()
+                            : report_json_measurement(program, backend,
+                                                      (const char *const *)tuning->suspect_flags,
+                                                      &tuning->suspect));
+    return object;
+}
+
+char *report_json_line(json_t *value)
+{
+    char *line = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    json_decref(value);
+    return line;
+}
+
+void report_json_print(json_t *value)
+{
+    g_autofree char *line = report_json_line(value);
+    puts(line);
+}

@@ -1,0 +1,46 @@
+/* A search method. It proposes batches and is told their costs; it starts no process and reads no
+ * clock, so that the same seed gives the same search on any machine. */
+#ifndef SEARCH_STRATEGY_H
+#define SEARCH_STRATEGY_H
+
+#include <math.h>
+
+#include "flags/config.h"
+
+#define COST_FAILED HUGE_VAL
+
+typedef struct {
+    config_t config;
+    double cost; /* lower is better */
+} trial_t;
+
+typedef struct {
+    const space_t *space;
+    uint32_t seed;
+    size_t budget;        /* configurations; SIZE_MAX for no limit */
+    double baseline_cost; /* of -O3 */
+} problem_t;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    /* Returns its state. The problem outlasts it. */
+    void *(*start)(const problem_t *problem);
+    /* Appends config_t to the empty `batch`. Proposing none ends the search. */
+    void (*propose)(void *state, GArray *batch);
+    /* The whole of the last batch, in order and with conflicts repaired. May be NULL. */
+    void (*observe)(void *state, const trial_t *trials, size_t count);
+    void (*finish)(void *state);
+} strategy_t;
+
+extern const strategy_t strategy_auto;
+extern const strategy_t strategy_ce;
+extern const strategy_t strategy_random;
+
+/* Fails with ERROR_USAGE, naming the nearest. */
+const strategy_t *strategy_find(const char *name, GError **error);
+
+/* A line for each method, for --help. The caller frees it. */
+char *strategy_summaries(void);
+
+#endif
