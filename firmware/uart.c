@@ -7,7 +7,7 @@
 
 #ifndef UART_KIND
 #define UART_KIND UART_KIND_none
-#define UART_BASE 0U
+#define UART_BASE 0x40000000U /* never used */
 #define UART_DIVISOR 0U
 #endif
 

@@ -79,7 +79,7 @@ void judge(const standard_t *standard, const leniency_t *leniency, const product
                     work_done(run), run->instructions != NO_VALUE ? "instructions" : "cycles",
                     work_done(standard->baseline));
     } else if (judge_folded(standard)) {
-        outcome_set(outcome, STATUS_OK, "-O3 folds this program away, leaving no work to time");
+        outcome_set(outcome, STATUS_OK, "-O3 folds away nearly all of its work");
     }
 }
 

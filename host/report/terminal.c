@@ -73,7 +73,8 @@ static void add_tuning(table_t *table, const char *program, const tuning_t *tuni
 static void print_caveats(const char *program, const tuning_t *tuning, const char *unit)
 {
     if (tuning->folded) {
-        printf("%s: -O3 folds it away, so it is left out of the mean. Give it input that the "
+        printf("%s: -O3 folds away nearly all of its work, so it is left out of the mean. Give it "
+               "input that the "
                "compiler cannot see.\n",
                program);
     }
