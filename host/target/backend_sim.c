@@ -24,8 +24,9 @@ backend_t *backend_sim_open(const board_t *board, const backend_options_t *optio
         .unit = "cycles",
         .where = "on the simulator",
         .unvalidated = !board->timing_validated,
-        .model = g_strdup_printf("m3-v%d wait=%u blocks-fetch=%d", SIM_MODEL_VERSION,
-                                 timing->flash_wait_states, timing->flash_data_blocks_fetch),
+        .model = g_strdup_printf("m3-v%d wait=%u blocks-fetch=%d read-waits=%d", SIM_MODEL_VERSION,
+                                 timing->flash_wait_states, timing->flash_data_blocks_fetch,
+                                 timing->ram_read_waits_for_write),
         .gives_data = true,
         .run = run_image,
     };

@@ -128,6 +128,7 @@ static void read_simulator(keyfile_t *file, board_t *board)
     timing->flash_wait_states =
         keyfile_number(file, group, "flash_wait_states", 0, MAX_WAIT_STATES);
     timing->flash_data_blocks_fetch = keyfile_boolean(file, group, "flash_data_blocks_fetch");
+    timing->ram_read_waits_for_write = keyfile_boolean(file, group, "ram_read_waits_for_write");
     /* The model of wait states has met no chip, whatever a copied file claims. */
     board->timing_validated = keyfile_has(file, group, "validated") &&
                               keyfile_boolean(file, group, "validated") &&
