@@ -23,8 +23,19 @@ static const struct {
 } commands[] = {
     {"tune", command_tune, "search for flags that beat -O3 (the default command)"},
     {"measure", command_measure, "build, check and time programs with given flags"},
+    {"predict", command_predict, "suggest flags from a trained model, without searching"},
+    {"run", command_run_image, "run a prebuilt image on the simulator"},
+    {"sweep", command_sweep, "measure a plan of configurations, here or under Slurm"},
+    {"merge", command_merge, "join databases"},
+    {"export", command_export, "write a database as CSV"},
+    {"import", command_import, "read CSV into a database"},
+    {"features", command_features, "describe programs as the predictors see them"},
+    {"train", command_train, "write a model from a database"},
+    {"evaluate", command_evaluate, "measure the predictors on programs left out of training"},
+    {"rules", command_rules, "print a model's rules, as Prolog and as English"},
     {"flags", command_flags, "list the options that are searched"},
     {"boards", command_boards, "list the boards"},
+    {"probes", command_probes, "list the ST-LINKs that are attached"},
     {"doctor", command_doctor, "say what is missing on this machine"},
 };
 
@@ -34,7 +45,9 @@ static void print_help(FILE *stream)
           "Finds the GCC flags that make Cortex-M3 code faster than -O3.\n\nCommands:\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
+        if (commands[i].run != NULL) {
+            fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
+        }
     }
     fputs("\nExamples:\n"
           "  beebs-tune --board stm32vldiscovery               tune the bundled programs\n"
@@ -74,7 +87,7 @@ static bool run_command(char **argv, GError **error)
         return true;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (strcmp(word, commands[i].name) == 0) {
+        if (commands[i].run != NULL && strcmp(word, commands[i].name) == 0) {
             return commands[i].run(argv + 1, error);
         }
     }

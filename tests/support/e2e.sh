@@ -1,0 +1,57 @@
+# Sourced by each end-to-end test, which then runs in an empty folder of its own.
+# $BEEBS_TUNE is the tool, $ROOT the project, and $PROGRAMS the test programs.
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+PROGRAMS=$ROOT/tests/programs
+TEST_NAME=$(basename "$0" .sh)
+WORK=$(mktemp -d)
+export XDG_CONFIG_HOME=$WORK/.config XDG_STATE_HOME=$WORK/.state XDG_CACHE_HOME=$WORK/.cache
+cd "$WORK"
+
+finish() {
+    local -i status=$?
+    local -a running
+    mapfile -t running < <(jobs -p)
+    ((${#running[@]} == 0)) || kill "${running[@]}" 2>/dev/null || true
+    cd /
+    rm -rf "$WORK"
+    if ((status == 0)); then
+        echo "$TEST_NAME: passed in $SECONDS s"
+    else
+        echo "$TEST_NAME: FAILED"
+    fi
+}
+trap finish EXIT
+
+# True in the pass under ASan and UBSan, which may leave out what only repeats the compiler's work.
+sanitized() { [[ $BEEBS_TUNE == */sanitize/* ]]; }
+
+die() {
+    local -i top=$((${#BASH_LINENO[@]} - 2))
+    echo "$TEST_NAME.sh:${BASH_LINENO[top]}: $*" >&2
+    tail -n 20 "$WORK/out" "$WORK/err" >&2 2>/dev/null || true
+    exit 1
+}
+
+# expect_exit STATUS COMMAND...: leaves what it printed in $WORK/out and $WORK/err.
+expect_exit() {
+    local -i wanted=$1 status=0
+    shift
+    "$@" >"$WORK/out" 2>"$WORK/err" || status=$?
+    ((status == wanted)) || die "exit status $status, not $wanted, from: $*"
+    # A sanitizer's own exit status is 1, which a test may be expecting.
+    ! grep -qE 'Sanitizer|runtime error:' "$WORK/err" || die "a sanitizer's report from: $*"
+}
+
+# tool STATUS ARGUMENT...
+tool() { expect_exit "$1" "$BEEBS_TUNE" "${@:2}"; }
+
+expect_out() { grep -qF -- "$1" "$WORK/out" || die "standard output lacks: $1"; }
+expect_err() { grep -qF -- "$1" "$WORK/err" || die "standard error lacks: $1"; }
+expect_equal() { [[ $1 == "$2" ]] || die "'$1' is not '$2'"; }
+
+# expect_json FILTER: true of every line of the last output, of which there must be one or more.
+expect_json() {
+    jq -e -s "length > 0 and all(.[]; $1)" "$WORK/out" >/dev/null || die "not true: $1"
+}
