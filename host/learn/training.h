@@ -1,0 +1,62 @@
+/* What predictors learn from: programs, their features, and the time of each configuration that was
+ * measured on them. Flags are text here, not settings of a space, since the measurements may come
+ * from another compiler. Read-only once finished. */
+#ifndef LEARN_TRAINING_H
+#define LEARN_TRAINING_H
+
+#include <math.h>
+
+#include "learn/features.h"
+
+/* The ratio of a configuration that failed to build, or gave a wrong answer. */
+#define RATIO_FAILED HUGE_VAL
+
+typedef enum {
+    LABEL_NONE,
+    LABEL_GOOD, /* on in at least 75% of the program's good configurations */
+    LABEL_BAD,  /* on in under 25% */
+} label_t;
+
+/* One configuration, shared by all the programs that it was measured on. */
+typedef struct {
+    size_t index; /* in the training set's `recipes` */
+    GStrv flags;
+    /* By switch, if it sets every switch, as those of random and covering sweeps do; else NULL. */
+    bool *on;
+} recipe_t;
+
+typedef struct {
+    const recipe_t *recipe;
+    double ratio; /* to the program's time at -O3 */
+} sample_t;
+
+typedef struct {
+    char *name;
+    features_t *features; /* owned; set by whoever loads the training set */
+    GArray *samples;      /* of sample_t, fastest first */
+    label_t *labels;      /* by switch; NULL if it has under five good configurations */
+} example_t;
+
+typedef struct {
+    GPtrArray *switches; /* of char *, each spelt as on: "-ftree-pre" */
+    GPtrArray *recipes;  /* of recipe_t */
+    GPtrArray *examples; /* of example_t, by name */
+    GHashTable *by_text; /* the recipes, until it is finished */
+} training_t;
+
+void training_free(training_t *training);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(training_t, training_free)
+
+/* For making one: add every measurement, then finish it, which sorts and labels. `flags` is as
+ * text_join_words gives them, with the level first. Returns the program's example. */
+training_t *training_new(void);
+example_t *training_add(training_t *training, const char *program, const char *flags, double ratio);
+void training_finish(training_t *training);
+
+/* NULL if there is none. */
+example_t *training_find(const training_t *training, const char *program);
+
+/* A view without one program, which need not be there. It borrows from `training`. */
+training_t *training_without(const training_t *training, const char *program);
+
+#endif
