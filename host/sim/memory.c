@@ -87,6 +87,18 @@ bool sim_write_memory(sim_t *sim, uint32_t address, const void *data, size_t byt
     return true;
 }
 
+bool sim_write_word(sim_t *sim, uint32_t address, uint32_t value)
+{
+    return address % 4 == 0 && (sim_write_memory(sim, address, &value, 4) ||
+                                system_write(&sim->system, sim->cycles, address, value));
+}
+
+bool sim_read_word(sim_t *sim, uint32_t address, uint32_t *value)
+{
+    return address % 4 == 0 && (sim_read_memory(sim, address, value, 4) ||
+                                system_read(&sim->system, sim->cycles, address, value));
+}
+
 bool memory_fetch(sim_t *sim, uint32_t address, uint16_t *halfword)
 {
     uint32_t offset = 0;

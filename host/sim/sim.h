@@ -95,6 +95,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sim_t, sim_free)
 bool sim_write_memory(sim_t *sim, uint32_t address, const void *data, size_t bytes);
 bool sim_read_memory(const sim_t *sim, uint32_t address, void *data, size_t bytes);
 
+/* An aligned word of those, or one of the core's own registers, such as DEMCR or DWT_CYCCNT. */
+bool sim_write_word(sim_t *sim, uint32_t address, uint32_t value);
+bool sim_read_word(sim_t *sim, uint32_t address, uint32_t *value);
+
 /* Resets the core and the counters, and takes SP and PC from the start of flash. Memory stays. */
 void sim_reset(sim_t *sim);
 
