@@ -84,6 +84,7 @@ struct sim {
     bool stopped;
     sim_stop_t stop;
     bool code_changed;
+    bool ran_from_ram;
     code_cache_t *cache;
     sim_chip_t chip;
     sim_hooks_t hooks;

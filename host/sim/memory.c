@@ -109,6 +109,7 @@ bool memory_fetch(sim_t *sim, uint32_t address, uint16_t *halfword)
         }
         region = &sim->flash;
     }
+    sim->ran_from_ram |= region == &sim->ram;
     region->code_start = MIN(region->code_start, offset);
     region->code_end = MAX(region->code_end, offset + 2);
     return sim_read_memory(sim, address, halfword, 2);

@@ -15,7 +15,7 @@ static void reset_core(sim_t *sim)
     *sim = (sim_t){
         .ram = sim->ram,
         .flash = sim->flash,
-        .code_changed = sim->code_changed,
+        .code_changed = sim->code_changed || sim->ran_from_ram, /* so that it is noticed again */
         .cache = sim->cache,
         .chip = sim->chip,
         .hooks = sim->hooks,
@@ -165,6 +165,11 @@ sim_stop_t sim_run(sim_t *sim, const sim_limits_t *limits)
 sim_counters_t sim_counters(const sim_t *sim)
 {
     return (sim_counters_t){.cycles = sim->cycles, .instructions = sim->instructions};
+}
+
+bool sim_ran_from_ram(const sim_t *sim)
+{
+    return sim->ran_from_ram;
 }
 
 uint32_t sim_take_lowest_stack(sim_t *sim)

@@ -110,6 +110,10 @@ sim_stop_t sim_run(sim_t *sim, const sim_limits_t *limits);
 
 sim_counters_t sim_counters(const sim_t *sim);
 
+/* Whether it has come to code in RAM since reset. Fetches from there contend with data, which the
+ * timing model leaves out. */
+bool sim_ran_from_ram(const sim_t *sim);
+
 /* The lowest value of the stack pointer in use since the last call, or since reset. */
 uint32_t sim_take_lowest_stack(sim_t *sim);
 
