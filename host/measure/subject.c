@@ -138,8 +138,8 @@ static bool set_standard(subject_t *subject, GError **error)
     return true;
 }
 
-bool subject_measure(subject_t *subject, const char *const *flags, measurement_t *measurement,
-                     GError **error)
+bool subject_try(subject_t *subject, const char *const *flags, measurement_t *measurement,
+                 GError **error)
 {
     const evaluator_t *evaluator = subject->evaluator;
     g_auto(product_t) product = {0};
@@ -163,10 +163,19 @@ bool subject_measure(subject_t *subject, const char *const *flags, measurement_t
         measurement->stack_bytes = product.run.stack_bytes;
         judge(&subject->standard, &evaluator->leniency, &product, flags, measurement);
     }
+    return true;
+}
+
+bool subject_measure(subject_t *subject, const char *const *flags, measurement_t *measurement,
+                     GError **error)
+{
+    if (!subject_try(subject, flags, measurement, error)) {
+        return false;
+    }
     g_autofree char *text = text_join_words(flags);
     result_t result = {
         .series = subject_series(subject), .flags = text, .measurement = *measurement};
-    if (!store_put_result(evaluator->pipeline->store, &result, error)) {
+    if (!store_put_result(subject->evaluator->pipeline->store, &result, error)) {
         return false;
     }
     if (subject->measured != NULL) {

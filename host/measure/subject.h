@@ -30,6 +30,10 @@ bool subject_baseline(subject_t *subject, measurement_t *baseline, GError **erro
 bool subject_measure(subject_t *subject, const char *const *flags, measurement_t *measurement,
                      GError **error);
 
+/* The same, but it leaves no row among the store's results. */
+bool subject_try(subject_t *subject, const char *const *flags, measurement_t *measurement,
+                 GError **error);
+
 /* Measures each of `count` lists of flags, on all cores. After a failure, `done` (which may be
  * NULL) says which were measured. */
 bool subject_measure_all(subject_t *subject, const GStrv *flags, size_t count,

@@ -12,13 +12,18 @@ static void bind_series(query_t *query, const series_t *series)
     query_bind_text(query, series->source);
 }
 
+static digest_t key_of(const char *flags)
+{
+    g_autoptr(GChecksum) sum = digest_begin();
+    digest_add_text(sum, flags);
+    return digest_end(sum);
+}
+
 static bool insert_result(store_t *store, void *context, GError **error)
 {
     const result_t *result = context;
     const measurement_t *measurement = &result->measurement;
-    g_autoptr(GChecksum) sum = digest_begin();
-    digest_add_text(sum, result->flags);
-    digest_t flags_key = digest_end(sum);
+    digest_t flags_key = key_of(result->flags);
 
     g_auto(query_t) series =
         query_begin(store, "INSERT OR IGNORE INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?)");
@@ -32,7 +37,8 @@ static bool insert_result(store_t *store, void *context, GError **error)
         store, "INSERT OR REPLACE INTO results VALUES ("
                " (SELECT id FROM series WHERE (program, board, backend, timing_model, compiler,"
                "  source) = (?, ?, ?, ?, ?, ?)),"
-               " (SELECT id FROM configurations WHERE key = ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+               " (SELECT id FROM configurations WHERE key = ?),"
+               " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     bind_series(&row, &result->series);
     query_bind_text(&row, flags_key.text);
     query_bind_outcome(&row, &measurement->outcome);
@@ -45,12 +51,34 @@ static bool insert_result(store_t *store, void *context, GError **error)
     query_bind_number(&row, measurement->ram_bytes);
     query_bind_number(&row, measurement->stack_bytes);
     query_bind_text(&row, measurement->image.text);
+    query_bind_real(&row, result->seconds);
     return query_run(&series, error) && query_run(&configuration, error) && query_run(&row, error);
 }
 
 bool store_put_result(store_t *store, const result_t *result, GError **error)
 {
     return store_transaction(store, insert_result, (void *)result, error);
+}
+
+bool store_has_result(store_t *store, const series_t *series, const char *flags, bool *has,
+                      GError **error)
+{
+    digest_t flags_key = key_of(flags);
+    g_auto(query_t) query = query_begin(
+        store, "SELECT 1 FROM series s JOIN results r ON r.series = s.id"
+               " JOIN configurations c ON c.id = r.configuration WHERE (program, board, backend,"
+               " timing_model, compiler, source) = (?, ?, ?, ?, ?, ?) AND c.key = ?");
+    bind_series(&query, series);
+    query_bind_text(&query, flags_key.text);
+    *has = query_step(&query);
+    return query_end(&query, error);
+}
+
+bool store_count_results(store_t *store, int64_t *count, GError **error)
+{
+    g_auto(query_t) query = query_begin(store, "SELECT count(*) FROM results");
+    *count = query_step(&query) ? query_number(&query) : 0;
+    return query_end(&query, error);
 }
 
 static result_t read_result(query_t *query)
@@ -75,6 +103,7 @@ static result_t read_result(query_t *query)
     measurement->ram_bytes = query_number(query);
     measurement->stack_bytes = query_number(query);
     measurement->image = query_digest(query);
+    result.seconds = query_real(query);
     return result;
 }
 
@@ -85,8 +114,8 @@ bool store_each_result(store_t *store,
     g_auto(query_t) query = query_begin(
         store, "SELECT program, board, backend, timing_model, compiler, source, flags, status,"
                " message, checked, result, cycles, instructions, flash_bytes, own_bytes, ram_bytes,"
-               " stack_bytes, image FROM series s JOIN results r ON r.series = s.id"
-               " JOIN configurations c ON c.id = r.configuration"
+               " stack_bytes, image, seconds FROM series s CROSS JOIN results r ON r.series = s.id"
+               " CROSS JOIN configurations c ON c.id = r.configuration"
                " ORDER BY program, board, backend, timing_model, compiler, source, c.key");
     while (query_step(&query)) {
         result_t result = read_result(&query);
@@ -94,5 +123,24 @@ bool store_each_result(store_t *store,
             return false;
         }
     }
+    return query_end(&query, error);
+}
+
+bool store_put_features(store_t *store, const series_t *series, const char *json, GError **error)
+{
+    g_auto(query_t) query = query_begin(store, "INSERT OR REPLACE INTO features VALUES (?, ?, ?)");
+    query_bind_text(&query, series->program);
+    query_bind_text(&query, series->source);
+    query_bind_text(&query, json);
+    return query_run(&query, error);
+}
+
+bool store_find_features(store_t *store, const series_t *series, char **json, GError **error)
+{
+    g_auto(query_t) query =
+        query_begin(store, "SELECT json FROM features WHERE program = ? AND source = ?");
+    query_bind_text(&query, series->program);
+    query_bind_text(&query, series->source);
+    *json = query_step(&query) ? g_strdup(query_text(&query)) : NULL;
     return query_end(&query, error);
 }

@@ -18,15 +18,26 @@ typedef struct {
     series_t series;
     const char *flags; /* as text_join_words gives them */
     measurement_t measurement;
+    double seconds; /* only of imported rows that have no counts; else 0 */
 } result_t;
 
 /* Replaces any row for the same series and flags. */
 bool store_put_result(store_t *store, const result_t *result, GError **error);
+
+bool store_has_result(store_t *store, const series_t *series, const char *flags, bool *has,
+                      GError **error);
+
+bool store_count_results(store_t *store, int64_t *count, GError **error);
 
 /* Visits every row, by series and then by flags' key, so in an order that does not depend on how
  * the store was filled. A row lasts for its visit. Memory does not grow with the store. */
 bool store_each_result(store_t *store,
                        bool (*visit)(void *context, const result_t *result, GError **error),
                        void *context, GError **error);
+
+/* Features that came with imported results, as JSON. The caller frees *json, which is NULL if
+ * there are none. */
+bool store_put_features(store_t *store, const series_t *series, const char *json, GError **error);
+bool store_find_features(store_t *store, const series_t *series, char **json, GError **error);
 
 #endif

@@ -56,6 +56,14 @@ void query_bind_number(query_t *query, int64_t number)
     }
 }
 
+void query_bind_real(query_t *query, double number)
+{
+    query->bound++;
+    if (number != 0) {
+        keep(query, sqlite3_bind_double(query->statement, query->bound, number));
+    }
+}
+
 void query_bind_outcome(query_t *query, const outcome_t *outcome)
 {
     query_bind_text(query, status_names[outcome->status]);
@@ -80,6 +88,14 @@ void query_bind_compressed(query_t *query, GBytes *bytes)
     }
     keep(query,
          sqlite3_bind_blob64(query->statement, query->bound, blob, sizeof header + packed, g_free));
+}
+
+void query_bind_row(query_t *query, const query_t *from)
+{
+    for (int column = 0; column < sqlite3_column_count(from->statement); column++) {
+        keep(query, sqlite3_bind_value(query->statement, ++query->bound,
+                                       sqlite3_column_value(from->statement, column)));
+    }
 }
 
 bool query_step(query_t *query)
@@ -107,6 +123,11 @@ int64_t query_number(query_t *query)
     return sqlite3_column_type(query->statement, column) == SQLITE_NULL
                ? NO_VALUE
                : sqlite3_column_int64(query->statement, column);
+}
+
+double query_real(query_t *query)
+{
+    return sqlite3_column_double(query->statement, query->column++);
 }
 
 digest_t query_digest(query_t *query)

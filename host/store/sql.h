@@ -31,8 +31,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(query_t, query_clear)
 /* NULL and NO_VALUE are SQL's NULL. Text is borrowed until the query is cleared. */
 void query_bind_text(query_t *query, const char *text);
 void query_bind_number(query_t *query, int64_t number);
+void query_bind_real(query_t *query, double number); /* 0 is NULL */
 void query_bind_outcome(query_t *query, const outcome_t *outcome); /* two values */
 void query_bind_compressed(query_t *query, GBytes *bytes);
+
+/* Binds every column of the row that `from` is at, as it is. */
+void query_bind_row(query_t *query, const query_t *from);
 
 /* True while there is a row. */
 bool query_step(query_t *query);
@@ -40,6 +44,7 @@ bool query_step(query_t *query);
 /* Text is "" for NULL, and lasts until the next step. */
 const char *query_text(query_t *query);
 int64_t query_number(query_t *query);
+double query_real(query_t *query);
 digest_t query_digest(query_t *query);
 outcome_t query_outcome(query_t *query); /* two columns */
 GBytes *query_compressed(query_t *query);
@@ -51,9 +56,5 @@ bool query_end(query_t *query, GError **error);
 bool query_run(query_t *query, GError **error);
 
 bool store_execute(store_t *store, const char *sql, GError **error);
-
-/* Runs `body` in one write transaction, which is rolled back if it fails. They may nest. */
-bool store_transaction(store_t *store, bool (*body)(store_t *store, void *context, GError **error),
-                       void *context, GError **error);
 
 #endif

@@ -12,35 +12,25 @@ enum {
 
 /* Each entry takes a store from the version that is its index to the next. */
 static const char *const migrations[STORE_FORMAT_VERSION] = {
-    "PRAGMA application_id = " G_STRINGIFY(
-        APPLICATION_ID) ";"
-                        "CREATE TABLE files (key TEXT PRIMARY KEY, content BLOB NOT NULL);"
-                        "CREATE TABLE builds (key TEXT PRIMARY KEY, status TEXT NOT NULL, message "
-                        "TEXT NOT NULL,"
-                        "  image TEXT NOT NULL, compile_microseconds INTEGER) WITHOUT ROWID;"
-                        "CREATE TABLE runs (key TEXT PRIMARY KEY, status TEXT NOT NULL, message "
-                        "TEXT NOT NULL,"
-                        "  result INTEGER, verdict INTEGER, cycles INTEGER, instructions INTEGER,"
-                        "  stack_bytes INTEGER, effort INTEGER NOT NULL, data TEXT NOT NULL) "
-                        "WITHOUT ROWID;"
-                        "CREATE TABLE series (id INTEGER PRIMARY KEY, program TEXT NOT NULL, board "
-                        "TEXT NOT NULL,"
-                        "  backend TEXT NOT NULL, timing_model TEXT NOT NULL, compiler TEXT NOT "
-                        "NULL,"
-                        "  source TEXT NOT NULL, UNIQUE (program, board, backend, timing_model, "
-                        "compiler, source));"
-                        "CREATE TABLE configurations (id INTEGER PRIMARY KEY, key TEXT NOT NULL "
-                        "UNIQUE,"
-                        "  flags TEXT NOT NULL);"
-                        "CREATE TABLE results (series INTEGER NOT NULL REFERENCES series,"
-                        "  configuration INTEGER NOT NULL REFERENCES configurations, status TEXT "
-                        "NOT NULL,"
-                        "  message TEXT NOT NULL, checked TEXT NOT NULL, result INTEGER, cycles "
-                        "INTEGER,"
-                        "  instructions INTEGER, flash_bytes INTEGER, own_bytes INTEGER, ram_bytes "
-                        "INTEGER,"
-                        "  stack_bytes INTEGER, image TEXT NOT NULL,"
-                        "  PRIMARY KEY (series, configuration)) WITHOUT ROWID;",
+    "CREATE TABLE files (key TEXT PRIMARY KEY, content BLOB NOT NULL);"
+    "CREATE TABLE builds (key TEXT PRIMARY KEY, status TEXT NOT NULL, message TEXT NOT NULL,"
+    " image TEXT NOT NULL, compile_microseconds INTEGER) WITHOUT ROWID;"
+    "CREATE TABLE runs (key TEXT PRIMARY KEY, status TEXT NOT NULL, message TEXT NOT NULL,"
+    " result INTEGER, verdict INTEGER, cycles INTEGER, instructions INTEGER,"
+    " stack_bytes INTEGER, effort INTEGER NOT NULL, data TEXT NOT NULL) WITHOUT ROWID;"
+    "CREATE TABLE series (id INTEGER PRIMARY KEY, program TEXT NOT NULL, board TEXT NOT NULL,"
+    " backend TEXT NOT NULL, timing_model TEXT NOT NULL, compiler TEXT NOT NULL,"
+    " source TEXT NOT NULL, UNIQUE (program, board, backend, timing_model, compiler, source));"
+    "CREATE TABLE configurations (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE,"
+    " flags TEXT NOT NULL);"
+    "CREATE TABLE results (series INTEGER NOT NULL REFERENCES series,"
+    " configuration INTEGER NOT NULL REFERENCES configurations, status TEXT NOT NULL,"
+    " message TEXT NOT NULL, checked TEXT NOT NULL, result INTEGER, cycles INTEGER,"
+    " instructions INTEGER, flash_bytes INTEGER, own_bytes INTEGER, ram_bytes INTEGER,"
+    " stack_bytes INTEGER, image TEXT NOT NULL, seconds REAL,"
+    " PRIMARY KEY (series, configuration)) WITHOUT ROWID;"
+    "CREATE TABLE features (program TEXT NOT NULL, source TEXT NOT NULL, json TEXT NOT NULL,"
+    " PRIMARY KEY (program, source));",
 };
 
 static int wait_while_busy(void *context, int pauses)
@@ -89,7 +79,8 @@ static bool migrate(store_t *store, void *context, GError **error)
             return false;
         }
     }
-    return store_execute(store, "PRAGMA user_version = " G_STRINGIFY(STORE_FORMAT_VERSION), error);
+    return store_execute(store, "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID), error) &&
+           store_execute(store, "PRAGMA user_version = " G_STRINGIFY(STORE_FORMAT_VERSION), error);
 }
 
 /* SQLite does not call the busy handler when two processes change the journal mode at once. */

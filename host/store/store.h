@@ -21,4 +21,8 @@ store_t *store_open(const char *path, store_mode_t mode, GError **error);
 void store_close(store_t *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_t, store_close)
 
+/* Runs `body` in one write transaction, which is rolled back if it fails. They may nest. */
+bool store_transaction(store_t *store, bool (*body)(store_t *store, void *context, GError **error),
+                       void *context, GError **error);
+
 #endif

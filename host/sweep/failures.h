@@ -1,0 +1,30 @@
+/* A sweep's failures, grouped by cause. */
+#ifndef SWEEP_FAILURES_H
+#define SWEEP_FAILURES_H
+
+#include "measure/subject.h"
+
+/* Those of one program whose status and message are the same, numbers aside. */
+typedef struct {
+    char *cause;
+    int64_t count;
+    size_t first; /* the earliest in the plan, which the rest describes */
+    outcome_t outcome;
+    GStrv flags;
+    bool reduced; /* no single one of `flags` can go */
+} failure_t;
+
+/* An empty array of failure_t. */
+GArray *failures_new(void);
+
+/* Keeps them in the order of `first`, whatever the order of the calls. */
+void failures_add(GArray *failures, size_t index, const char *const *flags,
+                  const outcome_t *outcome);
+
+/* True of a compiler's crash and of what may be a miscompilation. */
+bool failure_is_worth_reducing(const failure_t *failure);
+
+/* Shortens its flags to the fewest that fail in the same way. */
+bool failure_reduce(failure_t *failure, subject_t *subject, GError **error);
+
+#endif
