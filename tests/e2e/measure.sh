@@ -21,7 +21,7 @@ for backend in sim qemu; do
     measure 1 faults --on $backend
     expect fault '0x70000000.*read_sensor'
     measure 1 overflows --on $backend
-    expect stack-overflow 'descend'
+    expect stack-overflow "outgrew the [0-9]+ bytes.*$([[ $backend == qemu ]] || echo descend)"
     measure 1 aborts --on $backend
     expect fault 'abort|exit'
     measure 1 depends-on-level --on $backend

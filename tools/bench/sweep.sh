@@ -1,0 +1,59 @@
+# A sweep's rate and where its CPU time goes, beside two plain loops over the same random
+# configurations on the same cores: only compiling them, and building each and running it in QEMU.
+set -euo pipefail
+ROOT=$(cd "$(dirname "$0")/../.." && pwd)
+WORK=$(mktemp -d)
+trap 'rm -rf "$WORK"' EXIT
+cd "$WORK"
+
+declare -a programs=(a-star sha256 huffman modbus kalman life)
+declare -i budget=${BUDGET:-100} cores
+cores=$(nproc)
+TIMEFORMAT='%R %U %S'
+
+sweep() {
+    "$BEEBS_TUNE" sweep --board stm32vldiscovery --budget $budget "$@" "${programs[@]}" \
+        >/dev/null 2>log
+}
+{ time sweep -v; } 2>sweep.time
+work=$(grep '^Work:' log)
+
+# The very commands that the sweep gave the compiler, less the standard levels.
+grep -- ' -S .* -o -$' log | grep -- -fno- >compiles
+sed 's| -S \(.*\) -o -$| -c \1 -o $$.o|' compiles >only-compile
+{ time xargs -d '\n' -n 1 -P $cores sh -c <only-compile; } 2>compile.time
+sed 's|$| -time >/dev/null|' compiles | xargs -d '\n' -n 1 -P $cores sh -c 2>cc1.times
+
+cpu=(-mcpu=cortex-m3 -mthumb)
+arm-none-eabi-gcc "${cpu[@]}" -O2 -ffreestanding -r -nostdlib "$ROOT"/firmware/*.c \
+    -o beebs-tune-harness.o
+cat >memory.ld <<'SCRIPT'
+MEMORY {
+    FLASH : ORIGIN = 0x08000000, LENGTH = 128K
+    RAM : ORIGIN = 0x20000000, LENGTH = 7872
+    HARNESS_RAM : ORIGIN = 0x20001EC0, LENGTH = 320
+}
+SCRIPT
+"$BEEBS_TUNE" export | awk -F, -v root="'$ROOT'" -v cpu="${cpu[*]}" '$4 ~ /-fno-/ && $5 == "ok" {
+    print "arm-none-eabi-gcc", cpu, $4, "-I" root "/firmware/include", root "/beebs/" $1 "/*.c",
+        "beebs-tune-harness.o -nostartfiles -Wl,--gc-sections -T memory.ld -T",
+        root "/linker/cortex-m3.ld -lm -o $$.elf && qemu-system-arm -M stm32vldiscovery",
+        "-nodefaults -display none -semihosting -kernel $$.elf 2>/dev/null" }' >with-qemu
+{ time xargs -d '\n' -n 1 -P $cores sh -c <with-qemu; } 2>qemu.time
+
+awk -v count=$((budget * ${#programs[@]})) -v ran="$(wc -l <with-qemu)" -v work="$work" '
+    FILENAME == "cc1.times" { cc1 += $2 == "cc1" ? $3 + $4 : 0; next }
+    { wall[FILENAME] = $1; cpu[FILENAME] = $2 + $3 }
+    END {
+        split(work, w, /[^0-9.]+/)
+        all = cpu["sweep.time"]
+        printf "Configurations a second: sweep %.1f, only compiling %.1f, gcc and QEMU %.1f\n",
+            count / wall["sweep.time"], count / wall["compile.time"], ran / wall["qemu.time"]
+        printf "A sweep takes %.2f times as long as only compiling (%.2f times the CPU time)\n",
+            wall["sweep.time"] / wall["compile.time"], all / cpu["compile.time"]
+        printf "Its CPU time: compiling %.1f%% (cc1 alone, run again: %.1f%%), ", 100 * w[3] / all,
+            100 * cc1 / all
+        printf "assembling and linking %.1f%%, simulating %.1f%%, the rest %.1f%%\n",
+            100 * w[5] / all, 100 * w[7] / all, 100 * (all - w[3] - w[5] - w[7]) / all
+        printf "Its own process: %d MB at most\n", w[8]
+    }' sweep.time compile.time qemu.time cc1.times
