@@ -38,7 +38,7 @@ TOOL := $(BUILD)/beebs-tune
 all: $(TOOL)
 
 $(TOOL): $(call objects,$(CLI_SOURCES)) $(CORE)
-	$(LINK)
+	@$(LINK)
 
 $(CORE): $(call objects,$(CORE_SOURCES))
 	@$(RM) $@

@@ -14,6 +14,7 @@
 
 enum {
     MAX_CAPTURE_BYTES = 64 << 20,
+    SERVER_MEMORY_BYTES = 1 << 30,
     POLL_MILLISECONDS = 50,
     /* The CPU limit is the real one, so that a busy machine does not make false time-outs. */
     WALL_SECONDS_PER_CPU_SECOND = 6,
@@ -26,12 +27,17 @@ void process_set_verbose(bool verbose)
     print_commands = verbose;
 }
 
-static void confine_child(void *data)
+static void tie_child(G_GNUC_UNUSED void *data)
 {
-    const process_limits_t *limits = data;
     /* In a group of its own, Ctrl-C does not reach it, so is never mistaken for its failure. */
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static void confine_child(void *data)
+{
+    const process_limits_t *limits = data;
+    tie_child(NULL);
     setrlimit(RLIMIT_CPU, &(struct rlimit){limits->cpu_seconds, limits->cpu_seconds + 1});
     setrlimit(RLIMIT_DATA, &(struct rlimit){limits->memory_bytes, limits->memory_bytes});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -80,6 +86,29 @@ static void reap(GPid child, process_result_t *result)
     result->cpu_microseconds = microseconds(usage.ru_utime) + microseconds(usage.ru_stime);
 }
 
+static void announce(const char *const *argv)
+{
+    if (print_commands) {
+        g_autofree char *command = text_join_words(argv);
+        fprintf(stderr, "%s\n", command);
+    }
+}
+
+static void confine_server(void *data)
+{
+    tie_child(data);
+    setrlimit(RLIMIT_DATA, &(struct rlimit){SERVER_MEMORY_BYTES, SERVER_MEMORY_BYTES});
+}
+
+bool process_start(const char *const *argv, GPid *child, int *errors, GError **error)
+{
+    announce(argv);
+    return g_spawn_async_with_pipes(NULL, (char **)argv, NULL,
+                                    G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                                        G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_CLOEXEC_PIPES,
+                                    confine_server, NULL, child, NULL, NULL, errors, error);
+}
+
 bool process_run(const char *const *argv, const process_limits_t *limits, process_result_t *result,
                  GError **error)
 {
@@ -87,10 +116,7 @@ bool process_run(const char *const *argv, const process_limits_t *limits, proces
     if (!interrupt_check(error)) {
         return false;
     }
-    if (print_commands) {
-        g_autofree char *command = text_join_words(argv);
-        fprintf(stderr, "%s\n", command);
-    }
+    announce(argv);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
     if (limits->directory != NULL) {
         environment = g_environ_setenv(environment, "TMPDIR", limits->directory, TRUE);

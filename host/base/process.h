@@ -29,6 +29,10 @@ void process_set_verbose(bool verbose);
 bool process_run(const char *const *argv, const process_limits_t *limits, process_result_t *result,
                  GError **error);
 
+/* Starts a server in a process group of its own. The caller limits its time, reads and closes
+ * *errors (its standard error), and reaps it. It is killed when the calling thread ends. */
+bool process_start(const char *const *argv, GPid *child, int *errors, GError **error);
+
 void process_result_clear(process_result_t *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(process_result_t, process_result_clear)
 

@@ -15,6 +15,9 @@ static GStrv backends_of(const board_t *board)
     if (board->qemu_machine != NULL) {
         g_strv_builder_add(names, "qemu");
     }
+    if (board->has_hardware) {
+        g_strv_builder_add(names, "hardware");
+    }
     return g_strv_builder_end(names);
 }
 

@@ -1,8 +1,11 @@
 /* `doctor`: names what is missing on this machine, and the package that provides it. */
+#include <string.h>
+
 #include "base/files.h"
 #include "build/toolchain.h"
 #include "cli/commands.h"
 #include "cli/workbench.h"
+#include "hardware/probe.h"
 #include "report/json.h"
 #include "report/table.h"
 
@@ -65,6 +68,39 @@ static void check_optional(findings_t *findings, const char *program, const char
     add_finding(findings, program, false, path != NULL, path != NULL ? path : advice);
 }
 
+static void check_storage_quirk(findings_t *findings)
+{
+    g_autofree char *quirks = NULL;
+    bool is_set =
+        g_file_get_contents("/sys/module/usb_storage/parameters/quirks", &quirks, NULL, NULL) &&
+        strstr(quirks, "483:3744:i") != NULL;
+    add_finding(findings, "V1 storage quirk", false, is_set,
+                is_set ? "Linux ignores the ST-LINK/V1's storage function"
+                       : "an ST-LINK/V1 poses as a faulty disk: put 'options usb-storage "
+                         "quirks=483:3744:i' in /etc/modprobe.d/stlink-v1.conf, and restart");
+}
+
+static void check_probes(findings_t *findings)
+{
+    g_autoptr(GArray) probes = probes_list();
+    bool may_be_v1 = probes->len == 0;
+    if (probes->len == 0) {
+        add_finding(findings, "probe", false, false,
+                    "for --on hardware, plug in an ST-LINK; its user needs the group plugdev");
+    }
+    for (guint i = 0; i < probes->len; i++) {
+        const probe_t *probe = &g_array_index(probes, probe_t, i);
+        g_autofree char *detail =
+            g_strdup_printf("%s at %s%s", probe->model, probe->port,
+                            probe->permitted ? "" : ": no permission; " PROBE_PERMISSION_ADVICE);
+        add_finding(findings, "probe", false, probe->permitted, detail);
+        may_be_v1 = may_be_v1 || probe->is_v1;
+    }
+    if (may_be_v1) {
+        check_storage_quirk(findings);
+    }
+}
+
 bool command_doctor(char **arguments, GError **error)
 {
     g_autoptr(options_t) options =
@@ -83,6 +119,9 @@ bool command_doctor(char **arguments, GError **error)
     }
     check_toolchain(&findings, toolchain, board);
     check_optional(&findings, "qemu-system-arm", "qemu-system-arm", "--on qemu");
+    check_optional(&findings, "openocd", "openocd", "--on hardware");
+    check_probes(&findings);
+    check_optional(&findings, "sbatch", "slurm-client", "sweep --slurm");
     if (!findings.json) {
         table_print(table);
     }

@@ -121,5 +121,8 @@ bool command_measure(char **arguments, GError **error)
         return fail(error, ERROR_USAGE, "--profile needs the simulator, which has no timing for %s",
                     bench.board->name);
     }
-    return workbench_open(&bench, error) && measure_and_report(&bench, flags, wants_profile, error);
+    /* Each program is run with its flags, at -O3 and at -O0. */
+    return workbench_open(&bench, error) &&
+           workbench_reserve(&bench, bench.backend, 3 * (int64_t)bench.programs->len, error) &&
+           measure_and_report(&bench, flags, wants_profile, error);
 }

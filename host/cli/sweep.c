@@ -144,6 +144,11 @@ static bool run_sweep(const request_t *request, const workbench_t *bench, sweep_
         sweep->deadline = g_get_monotonic_time() + (int64_t)(request->seconds * G_USEC_PER_SEC);
     }
     int64_t missing = 0;
+    if (bench->backend->reserve != NULL &&
+        (!sweep_count_missing(sweep, sweep->shard, &missing, error) ||
+         !workbench_reserve(bench, bench->backend, missing, error))) {
+        return false;
+    }
     if (!sweep_start(sweep, error) || !announce(sweep, &missing, error)) {
         return false;
     }

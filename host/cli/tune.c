@@ -19,7 +19,9 @@ typedef struct {
     size_t at_once; /* programs */
     progress_t *progress;
     lines_t *lines;
-    tuning_t *tunings; /* by program */
+    /* By program. */
+    tuning_t *tunings;
+    confirmation_t *confirmations;
 } job_t;
 
 static bool warn_of_libraries(const job_t *job, subject_t *subject, GError **error)
@@ -103,9 +105,15 @@ static bool tune_program(void *context, size_t index, GError **error)
     bool finished =
         tuning->baseline.outcome.status != STATUS_OK || search(job, index, subject, error);
     note_end(job, program->name, tuning);
+    confirmation_t *confirmation = &job->confirmations[index];
+    if (finished && tuning->baseline.outcome.status == STATUS_OK &&
+        bench->confirmer.backend != NULL) {
+        finished = confirmation_take(&bench->confirmer, program, tuning, confirmation, error);
+    }
     if (bench->json) {
         json_t *line =
             report_json_tuning(program->name, bench->backend, job->plan.strategy->name, tuning);
+        json_object_set_new(line, "confirmed", report_json_confirmation(program->name, bench->confirmer.backend, confirmation));
         lines_put(job->lines, index, report_json_line(line));
     }
     return finished;
@@ -120,7 +128,10 @@ static bool tune_all(job_t *job, GError **error)
         progress_new("configurations", total, job->seconds);
     g_autoptr(lines_t) lines = job->lines = lines_new(progress, count);
     g_autofree char *counted = report_what_is_counted(bench->backend);
-    progress_note(progress, "Searching by %s, counting %s.", job->plan.strategy->name, counted);
+    const backend_t *board = bench->confirmer.backend;
+    progress_note(progress, "Searching by %s, counting %s%s%s.", job->plan.strategy->name, counted,
+                  board != NULL ? ", then confirming the finalists " : "",
+                  board != NULL ? board->where : "");
     /* A second program keeps the cores busy while the first waits for the end of a batch. */
     job->at_once = MIN(bench->jobs, bench->jobs / JOBS_A_PROGRAM + 2);
     return parallel_for(count, job->at_once, tune_program, job, error);
@@ -130,9 +141,13 @@ static bool tune_and_report(job_t *job, GError **error)
 {
     const workbench_t *bench = job->bench;
     g_autofree tuning_t *tunings = job->tunings = g_new0(tuning_t, bench->programs->len);
+    g_autofree confirmation_t *confirmations = job->confirmations = g_new0(confirmation_t, bench->programs->len);
     bool all_ok = tune_all(job, error);
     if (!bench->json) {
         report_tunings(bench->backend, bench->programs, tunings);
+    }
+    if (!bench->json && bench->confirmer.backend != NULL) {
+        report_confirmations(bench->confirmer.backend, bench->programs, confirmations);
     }
     for (guint i = 0; i < bench->programs->len; i++) {
         all_ok = all_ok && tunings[i].baseline.outcome.status == STATUS_OK;
@@ -140,6 +155,18 @@ static bool tune_and_report(job_t *job, GError **error)
     }
     workbench_report_work(bench);
     return all_ok;
+}
+
+static bool open_bench(workbench_t *bench, size_t budget, GError **error)
+{
+    const int64_t references = 2;
+    int64_t programs = bench->programs->len;
+    /* A search bounded only by time is stopped by the erase budget when it gets there. */
+    int64_t runs = references + (budget != SIZE_MAX ? (int64_t)budget : DEFAULT_BUDGET);
+    return workbench_open(bench, error) && workbench_open_confirmer(bench, error) &&
+           workbench_reserve(bench, bench->backend, programs * runs, error) &&
+           workbench_reserve(bench, bench->confirmer.backend,
+                             programs * (references + TUNING_FINALISTS), error);
 }
 
 bool command_tune(char **arguments, GError **error)
@@ -182,5 +209,5 @@ bool command_tune(char **arguments, GError **error)
     }
     g_autoptr(space_t) space = workbench_space(&bench, error);
     job.plan.space = space;
-    return space != NULL && workbench_open(&bench, error) && tune_and_report(&job, error);
+    return space != NULL && open_bench(&bench, job.plan.budget, error) && tune_and_report(&job, error);
 }

@@ -4,10 +4,14 @@
 #include <sys/resource.h>
 
 #include "build/probe.h"
+#include "hardware/probe.h"
 
 enum {
     MAX_JOBS = 1024,
-    DEFAULT_LIMIT = 500000000
+    DEFAULT_LIMIT = 500000000,
+    DEFAULT_RECONNECT_SECONDS = 120,
+    /* Tuned images are often larger than that of -O3, by which wear is foreseen. */
+    GROWTH_FACTOR = 2,
 };
 
 /* Under one wrap of the DWT's 32-bit counter. */
@@ -19,6 +23,7 @@ void workbench_clear(workbench_t *bench)
     g_clear_pointer(&bench->store, store_close);
     g_clear_pointer(&bench->builder, builder_free);
     g_clear_pointer(&bench->backend, backend_free);
+    g_clear_pointer(&bench->confirmer.backend, backend_free);
     g_clear_pointer(&bench->toolchain, toolchain_free);
     g_clear_pointer(&bench->programs, g_ptr_array_unref);
     g_clear_pointer(&bench->board, board_free);
@@ -28,12 +33,21 @@ void workbench_add_options(workbench_t *bench, options_t *options)
 {
     bench->store_path = DEFAULT_STORE;
     bench->backend_options.on = "auto";
+    bench->backend_options.reconnect_seconds = DEFAULT_RECONNECT_SECONDS;
     bench->jobs = g_get_num_processors();
     bench->limit = DEFAULT_LIMIT;
     options_text(options, "board", "BOARD", &bench->board_name,
                  "A name from 'beebs-tune boards', or a .board file");
     options_text(options, "on", "BACKEND", &bench->backend_options.on,
-                 "auto (the default), sim or qemu");
+                 "auto (the default), sim, qemu or hardware");
+    options_texts(options, "probe", "PORT", &bench->backend_options.probes,
+                  "Use the ST-LINK with this USB port or serial; may be repeated (all)");
+    options_texts(options, "uart", "DEVICE", &bench->backend_options.uarts,
+                  "Read results from this serial port, not by semihosting; once a probe");
+    options_number(options, "erase-budget", 2, UINT32_MAX, &bench->backend_options.erase_budget,
+                   "Erases that a flash page may have had in all (the board's endurance)");
+    options_duration(options, "reconnect-time", &bench->backend_options.reconnect_seconds,
+                     "How long to wait for a probe that has gone (2m)");
     options_text(options, "db", "FILE", &bench->store_path,
                  "Where results are kept (" DEFAULT_STORE ")");
     options_text(options, "toolchain", "PATH", &bench->toolchain_path,
@@ -70,6 +84,7 @@ bool workbench_open(workbench_t *bench, GError **error)
     if (bench->backend == NULL) {
         return false;
     }
+    bench->jobs = MAX(bench->jobs, bench->backend->devices);
     bench->builder = builder_new(bench->toolchain, &bench->board->build, error);
     bench->store =
         bench->builder != NULL ? store_open(bench->store_path, STORE_CREATE, error) : NULL;
@@ -80,6 +95,53 @@ bool workbench_open(workbench_t *bench, GError **error)
     bench->evaluator =
         (evaluator_t){bench->pipeline, bench->backend, (int64_t)bench->limit, bench->leniency};
     return bench->pipeline != NULL;
+}
+
+bool workbench_open_confirmer(workbench_t *bench, GError **error)
+{
+    const backend_options_t *options = &bench->backend_options;
+    if (!g_str_equal(options->on, "auto") || !g_str_equal(bench->backend->name, "sim") ||
+        !bench->board->has_hardware) {
+        return true;
+    }
+    bool is_asked_for = options->probes != NULL || options->uarts != NULL;
+    g_autoptr(GArray) probes = probes_list();
+    g_autoptr(GError) cause = NULL;
+    if (probes->len == 0 && !is_asked_for) {
+        return true;
+    }
+    bench->confirmer = bench->evaluator;
+    bench->confirmer.backend =
+        backend_hardware_open(bench->board, options, is_asked_for ? error : &cause);
+    if (cause != NULL) {
+        fprintf(stderr, "Not confirming on a board: %s\n", cause->message);
+    }
+    return bench->confirmer.backend != NULL || !is_asked_for;
+}
+
+bool workbench_reserve(const workbench_t *bench, backend_t *backend, int64_t runs, GError **error)
+{
+    if (backend == NULL || backend->reserve == NULL) {
+        return true;
+    }
+    int64_t pages = 0;
+    for (guint i = 0; i < bench->programs->len; i++) {
+        g_autoptr(subject_t) subject =
+            subject_open(&bench->evaluator, bench->programs->pdata[i], error);
+        g_auto(product_t) product = {0};
+        if (subject == NULL ||
+            !subject_build(subject, (const char *[]){"-O3", NULL}, &product, error)) {
+            return false;
+        }
+        if (product.image != NULL) {
+            measurement_t sizes;
+            builder_image_sizes(bench->builder, product.image, &sizes);
+            int64_t bytes = sizes.flash_bytes + (GROWTH_FACTOR - 1) * sizes.own_bytes;
+            pages += MIN(bytes, bench->board->build.flash.bytes - 1) /
+                         bench->board->hardware.page_bytes + 1;
+        }
+    }
+    return backend->reserve(backend, runs * pages / bench->programs->len, error);
 }
 
 space_t *workbench_space(const workbench_t *bench, GError **error)

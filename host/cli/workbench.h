@@ -33,6 +33,9 @@ typedef struct {
     store_t *store;
     pipeline_t *pipeline;
     evaluator_t evaluator;
+
+    /* Set by workbench_open_confirmer. Its backend is NULL if there is no board to use. */
+    evaluator_t confirmer;
 } workbench_t;
 
 void workbench_clear(workbench_t *bench);
@@ -46,6 +49,14 @@ bool workbench_prepare(workbench_t *bench, const char *const *programs, GError *
 
 /* Opens the backend and the store. Call it once the rest of the command line is known good. */
 bool workbench_open(workbench_t *bench, GError **error);
+
+/* For `--on auto`: opens any attached boards, beside the simulator. One that cannot be used is an
+ * error only if the command line names it. */
+bool workbench_open_confirmer(workbench_t *bench, GError **error);
+
+/* Fails if `runs` images, shared among the programs, would wear a board past its erase budget.
+ * `backend` may be NULL. */
+bool workbench_reserve(const workbench_t *bench, backend_t *backend, int64_t runs, GError **error);
 
 /* The flag space of this board and compiler. The caller frees it. */
 space_t *workbench_space(const workbench_t *bench, GError **error);

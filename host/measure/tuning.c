@@ -19,6 +19,9 @@ void tuning_clear(tuning_t *tuning)
 {
     g_clear_pointer(&tuning->flags, g_strfreev);
     g_clear_pointer(&tuning->suspect_flags, g_strfreev);
+    while (tuning->finalist_count > 0) {
+        g_strfreev(tuning->finalists[--tuning->finalist_count].flags);
+    }
 }
 
 bool tuning_start(subject_t *subject, tuning_t *tuning, GError **error)
@@ -41,6 +44,29 @@ static void replace(measurement_t *kept, GStrv *kept_flags, const measurement_t 
     *kept_flags = g_strdupv(flags);
 }
 
+static void keep_if_finalist(tuning_t *tuning, GStrv flags, const measurement_t *measurement)
+{
+    finalist_t *finalists = tuning->finalists;
+    size_t place = 0;
+    for (; place < tuning->finalist_count &&
+           measurement_time(&finalists[place].measurement) <= measurement_time(measurement);
+         place++) {
+        if (digest_equal(&finalists[place].measurement.image, &measurement->image)) {
+            return;
+        }
+    }
+    if (place == TUNING_FINALISTS) {
+        return;
+    }
+    if (tuning->finalist_count == TUNING_FINALISTS) {
+        g_strfreev(finalists[--tuning->finalist_count].flags);
+    }
+    for (size_t i = tuning->finalist_count++; i > place; i--) {
+        finalists[i] = finalists[i - 1];
+    }
+    finalists[place] = (finalist_t){g_strdupv(flags), *measurement};
+}
+
 /* Returns the candidate's cost. */
 static double consider(tuning_t *tuning, GStrv flags, const measurement_t *measurement)
 {
@@ -50,6 +76,9 @@ static double consider(tuning_t *tuning, GStrv flags, const measurement_t *measu
     case STATUS_OK:
         if (time < measurement_time(&tuning->best)) {
             replace(&tuning->best, &tuning->flags, measurement, flags);
+        }
+        if (time < measurement_time(&tuning->baseline)) {
+            keep_if_finalist(tuning, flags, measurement);
         }
         return (double)time;
     case STATUS_SUSPECT:

@@ -15,11 +15,21 @@ typedef struct {
     int64_t deadline; /* for the search, on g_get_monotonic_time's clock */
 } tuning_plan_t;
 
+#define TUNING_FINALISTS 3
+
+typedef struct {
+    GStrv flags;
+    measurement_t measurement;
+} finalist_t;
+
 /* Zero it first. Once started it is whole, even after a later step fails. */
 typedef struct {
     measurement_t baseline;
     measurement_t best;
     GStrv flags; /* of the best; NULL until started */
+    /* The fastest few that beat the baseline, each with its own image, as they were proposed. */
+    finalist_t finalists[TUNING_FINALISTS];
+    size_t finalist_count;
     bool folded;
     int64_t evaluations;
     int64_t failures; /* evaluations that were neither ok nor suspect */

@@ -86,6 +86,33 @@ json_t *report_json_tuning(const char *program, const backend_t *backend, const 
     return object;
 }
 
+static json_t *finalist_json(const char *program, const backend_t *backend,
+                             const finalist_t *finalist)
+{
+    return report_json_measurement(program, backend, (const char *const *)finalist->flags,
+                                   &finalist->measurement);
+}
+
+json_t *report_json_confirmation(const char *program, const backend_t *backend,
+                                 const confirmation_t *confirmation)
+{
+    if (!confirmation->done) {
+        return json_null();
+    }
+    json_t *finalists = json_array();
+    for (size_t i = 0; i < confirmation->count; i++) {
+        json_array_append_new(finalists,
+                              finalist_json(program, backend, &confirmation->finalists[i]));
+    }
+    const finalist_t *best = confirmation_best(confirmation);
+    return json_pack("{so so? so? so}", "baseline",
+                     report_json_measurement(program, backend, (const char *[]){"-O3", NULL},
+                                             &confirmation->baseline),
+                     "best", best != NULL ? finalist_json(program, backend, best) : NULL, "ratio",
+                     best != NULL ? json_real(confirmation_ratio(confirmation)) : NULL, "finalists",
+                     finalists);
+}
+
 char *report_json_line(json_t *value)
 {
     char *line = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(15));

@@ -5,8 +5,8 @@
 
 #include <jansson.h>
 
+#include "measure/confirmation.h"
 #include "measure/profile.h"
-#include "measure/tuning.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
@@ -22,6 +22,8 @@ json_t *report_json_measurement(const char *program, const backend_t *backend,
 json_t *report_json_profile(const profile_t *profile);
 json_t *report_json_tuning(const char *program, const backend_t *backend, const char *method,
                            const tuning_t *tuning);
+json_t *report_json_confirmation(const char *program, const backend_t *backend,
+ const confirmation_t *confirmation); /* null if not done */
 
 /* One line, without its end. Takes the reference; the caller frees the text. */
 char *report_json_line(json_t *value);

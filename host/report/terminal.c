@@ -74,8 +74,7 @@ static void print_caveats(const char *program, const tuning_t *tuning, const cha
 {
     if (tuning->folded) {
         printf("%s: -O3 folds away nearly all of its work, so it is left out of the mean. Give it "
-               "input that the "
-               "compiler cannot see.\n",
+               "input that the compiler cannot see.\n",
                program);
     }
     if (tuning->suspects > 0) {
@@ -114,6 +113,45 @@ void report_tunings(const backend_t *backend, const GPtrArray *programs, const t
     for (guint i = 0; i < programs->len; i++) {
         print_caveats(name_at(programs, i), &tunings[i], backend->unit);
     }
+}
+
+static void add_confirmation(table_t *table, const confirmation_t *confirmation)
+{
+    const finalist_t *best = confirmation_best(confirmation);
+    const outcome_t *outcome = confirmation->baseline.outcome.status != STATUS_OK
+                                   ? &confirmation->baseline.outcome
+                                   : &confirmation->finalists[0].measurement.outcome;
+    table_count(table, confirmation->baseline.cycles);
+    table_count(table, best != NULL ? best->measurement.cycles : NO_VALUE);
+    if (best == NULL) {
+        table_count(table, NO_VALUE);
+        table_cell(table, "%s: %s", status_names[outcome->status], outcome->message);
+        return;
+    }
+    g_autofree char *flags = text_join_words((const char *const *)best->flags);
+    table_cell(table, "%.1f%%", 100 * (1 - confirmation_ratio(confirmation)));
+    if (best == &confirmation->finalists[0]) {
+        table_cell(table, "as above");
+    } else {
+        table_cell(table, "those above were %s here; use %s",
+                   outcome->status == STATUS_OK ? "slower" : status_names[outcome->status], flags);
+    }
+}
+
+void report_confirmations(const backend_t *backend, const GPtrArray *programs,
+                          const confirmation_t *confirmations)
+{
+    g_autofree char *counted = report_what_is_counted(backend);
+    g_autoptr(table_t) table =
+        table_new("lrrrl", "program", "-O3 cycles", "best cycles", "gain", "flags");
+    for (guint i = 0; i < programs->len; i++) {
+        if (confirmations[i].done) {
+            table_cell(table, "%s", name_at(programs, i));
+            add_confirmation(table, &confirmations[i]);
+        }
+    }
+    printf("\nConfirmed: %s\n\n", counted);
+    table_print(table);
 }
 
 void report_profile(const char *program, const profile_t *profile)

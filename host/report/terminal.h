@@ -2,8 +2,8 @@
 #ifndef REPORT_TERMINAL_H
 #define REPORT_TERMINAL_H
 
+#include "measure/confirmation.h"
 #include "measure/profile.h"
-#include "measure/tuning.h"
 
 /* As in "cycles on the simulator of stm32vldiscovery". The caller frees it. */
 char *report_what_is_counted(const backend_t *backend);
@@ -14,6 +14,8 @@ void report_measurements(const backend_t *backend, const char *const *flags,
                          const GPtrArray *programs, const measurement_t *measurements,
                          const bool *done);
 void report_tunings(const backend_t *backend, const GPtrArray *programs, const tuning_t *tunings);
+void report_confirmations(const backend_t *backend, const GPtrArray *programs,
+ const confirmation_t *confirmations);
 
 void report_profile(const char *program, const profile_t *profile);
 

@@ -24,8 +24,10 @@ typedef struct {
 /* Replaces any row for the same series and flags. */
 bool store_put_result(store_t *store, const result_t *result, GError **error);
 
+/* Sets *has and, if there is such a row, *time: its cycles, instructions or seconds, whichever it
+ * has first, or 0. `time` may be NULL. */
 bool store_has_result(store_t *store, const series_t *series, const char *flags, bool *has,
-                      GError **error);
+                      double *time, GError **error);
 
 bool store_count_results(store_t *store, int64_t *count, GError **error);
 

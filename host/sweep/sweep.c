@@ -91,7 +91,7 @@ static bool is_stored(const sweep_t *sweep, cell_t cell, bool *stored, GError **
     g_autofree char *text = text_join_words((const char *const *)flags);
     series_t series = subject_series(cell.program->subject);
     return interrupt_check(error) &&
-           store_has_result(sweep->evaluator->pipeline->store, &series, text, stored, error);
+           store_has_result(sweep->evaluator->pipeline->store, &series, text, stored, NULL, error);
 }
 
 bool sweep_count_missing(const sweep_t *sweep, shard_t shard, int64_t *missing, GError **error)

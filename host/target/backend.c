@@ -8,13 +8,16 @@ static const struct {
 } backends[] = {
     {"sim", backend_sim_open},
     {"qemu", backend_qemu_open},
+    {"hardware", backend_hardware_open},
 };
 
 backend_t *backend_open(const board_t *board, const backend_options_t *options, GError **error)
 {
     const char *name = options->on;
     if (strcmp(name, "auto") == 0) {
-        name = board->has_simulator || board->qemu_machine == NULL ? "sim" : "qemu";
+        name = board->has_hardware ? "hardware" : "sim";
+        name = board->qemu_machine != NULL ? "qemu" : name;
+        name = board->has_simulator ? "sim" : name;
     }
     const char *known[G_N_ELEMENTS(backends) + 2] = {"auto"};
     for (size_t i = 0; i < G_N_ELEMENTS(backends); i++) {

@@ -165,6 +165,33 @@ static void read_uart(keyfile_t *file, board_t *board)
                                  keyfile_number(file, "uart", "divisor", 1, UINT32_MAX));
 }
 
+static void read_hardware(keyfile_t *file, board_t *board)
+{
+    const char *group = "hardware";
+    board_hardware_t *hardware = &board->hardware;
+    board->has_hardware = keyfile_has_group(file, group);
+    if (!board->has_hardware) {
+        return;
+    }
+    g_autofree char *config = keyfile_text(file, group, "openocd_config");
+    g_autofree char *folder = g_path_get_dirname(board->path);
+    g_autofree char *beside = g_canonicalize_filename(config, folder);
+    hardware->openocd_config =
+        g_strdup(g_file_test(beside, G_FILE_TEST_IS_REGULAR) ? beside : config);
+    /* A moved vector table needs 128-byte alignment. */
+    hardware->page_bytes = keyfile_number(file, group, "page_size", 128, board->build.flash.bytes);
+    if (hardware->page_bytes % 128 != 0 || board->build.flash.bytes % hardware->page_bytes != 0) {
+        keyfile_refuse(file, group, "page_size", "must be a multiple of 128 that divides the flash");
+    }
+    hardware->endurance = keyfile_number(file, group, "endurance", 2, UINT32_MAX);
+    hardware->id_address = keyfile_number(file, group, "id_address", 0, UINT32_MAX);
+    hardware->id_mask = keyfile_number(file, group, "id_mask", 1, UINT32_MAX);
+    hardware->id = keyfile_number(file, group, "id", 0, UINT32_MAX);
+    hardware->protection_address = keyfile_number(file, group, "protection_address", 0, UINT32_MAX);
+    hardware->protection_mask = keyfile_number(file, group, "protection_mask", 0, UINT32_MAX);
+    hardware->unique_id_address = keyfile_number(file, group, "unique_id_address", 0, UINT32_MAX);
+}
+
 board_t *board_open(const char *name, GError **error)
 {
     g_autoptr(board_t) board = g_new0(board_t, 1);
@@ -184,6 +211,7 @@ board_t *board_open(const char *name, GError **error)
     read_simulator(file, board);
     read_qemu(file, board);
     read_uart(file, board);
+    read_hardware(file, board);
     return keyfile_finish(file, error) ? g_steal_pointer(&board) : NULL;
 }
 
@@ -196,5 +224,6 @@ void board_free(board_t *board)
     g_strfreev(board->build.harness_defines);
     g_free(board->build.linker_script);
     g_free(board->qemu_machine);
+    g_free(board->hardware.openocd_config);
     g_free(board);
 }

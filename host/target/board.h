@@ -8,6 +8,19 @@
 #define BOARD_FORMAT_VERSION 1
 
 typedef struct {
+    char *openocd_config; /* a path, or a name among OpenOCD's scripts */
+    uint32_t page_bytes;
+    uint32_t endurance; /* erases a page */
+    /* The word at id_address, masked, must be `id`; that at protection_address, masked, 0. */
+    uint32_t id_address;
+    uint32_t id_mask;
+    uint32_t id;
+    uint32_t protection_address;
+    uint32_t protection_mask;
+    uint32_t unique_id_address; /* of 96 bits */
+} board_hardware_t;
+
+typedef struct {
     char *name;
     char *path;
     char *description;
@@ -21,6 +34,9 @@ typedef struct {
     uint32_t qemu_systick_hz;
 
     bool has_uart;
+
+    bool has_hardware;
+    board_hardware_t hardware;
 } board_t;
 
 /* The names of the bundled boards and of the user's, sorted. */

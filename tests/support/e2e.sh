@@ -7,6 +7,8 @@ PROGRAMS=$ROOT/tests/programs
 TEST_NAME=$(basename "$0" .sh)
 WORK=$(mktemp -d)
 export XDG_CONFIG_HOME=$WORK/.config XDG_STATE_HOME=$WORK/.state XDG_CACHE_HOME=$WORK/.cache
+# No test may touch a real probe that happens to be attached.
+export BEEBS_TUNE_VIRTUAL_PROBES=
 cd "$WORK"
 
 finish() {
@@ -55,3 +57,19 @@ expect_equal() { [[ $1 == "$2" ]] || die "'$1' is not '$2'"; }
 expect_json() {
     jq -e -s "length > 0 and all(.[]; $1)" "$WORK/out" >/dev/null || die "not true: $1"
 }
+
+# virtual STATUS [OPTION...] -- ARGUMENT...: the tool, with virtual boards attached.
+virtual() {
+    local -i wanted=$1
+    local -a options=()
+    shift
+    while [[ $1 != -- ]]; do
+        options+=("$1")
+        shift
+    done
+    expect_exit $wanted "$VIRTUAL_BOARD" "${options[@]}" "$BEEBS_TUNE" "${@:2}"
+}
+VIRTUAL_BOARD=$(dirname "$BEEBS_TUNE")/virtual-board
+
+# count_in FILE NAME: a count from a virtual board's log.
+count_in() { awk -v name="$2" '$1 == name { print $2 }' "$1"; }

@@ -72,6 +72,9 @@ static const struct {
     {"RAM data does not", ".rept 6; ldr.w r2, [r0]; .endr", 7},
     {"a branch not taken costs a fetch", ".rept 6; bne.w 1f; .endr; 1:", 10},
     {"a waiting branch keeps its place in the queue", "b 1f; 1:" WIDE, 6},
+    {"a wait for an address holds the queue",
+     "it eq; addeq r3, #1; bne 1f; 1: mla r3, r1, r1, r1; add.w r0, r0, #4;"
+     ".rept 3; ldr.w r2, [r0]; .endr" WIDE, 16},
     {"a store holds the queue", "str r2, [r0]" WIDE, 5},
     {"so does an idle one behind an access", "it ne; ldrne r2, [r0]; nop" WIDE, 7},
     {"an IT must be there to fold",

@@ -1,0 +1,41 @@
+/* `probes`: lists the ST-LINKs that are attached. */
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "hardware/probe.h"
+#include "report/json.h"
+#include "report/table.h"
+
+bool command_probes(char **arguments, GError **error)
+{
+    g_autoptr(options_t) options = options_new("", "Lists the ST-LINKs that are attached.",
+                                               "--probe takes a port or a serial from this list.\n");
+    bool json = false;
+    options_switch(options, "json", &json, "Print one JSON object a probe");
+    if (!options_parse(options, arguments, error)) {
+        return false;
+    }
+    g_autoptr(GArray) probes = probes_list();
+    g_autoptr(table_t) table = table_new("llll", "port", "model", "serial", "");
+    for (guint i = 0; i < probes->len; i++) {
+        const probe_t *probe = &g_array_index(probes, probe_t, i);
+        if (json) {
+            report_json_print(json_pack("{ss ss ss? sb sb}", "port", probe->port, "model",
+                                        probe->model, "serial",
+                                        probe->serial[0] != '\0' ? probe->serial : NULL,
+                                        "permitted", probe->permitted, "virtual",
+                                        probe->tcp_port != 0));
+        }
+        table_cell(table, "%s", probe->port);
+        table_cell(table, "%s", probe->model);
+        table_cell(table, "%s", probe->serial);
+        table_cell(table, "%s", probe->permitted ? "" : "no permission: see 'beebs-tune doctor'");
+    }
+    if (probes->len == 0) {
+        fputs("No ST-LINK is attached.\n", stderr);
+    } else if (!json) {
+        table_print(table);
+    }
+    return true;
+}

@@ -1,0 +1,277 @@
+#include "hardware/rig.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/interrupt.h"
+#include "build/move.h"
+#include "hardware/flash.h"
+#include "hardware/round.h"
+
+enum {
+    MOST_FAULTS = 8,   /* of the rig, in one run */
+    SILENT_RUNS = 3,   /* without a record, before the program is blamed */
+    UNIQUE_ID_WORDS = 3,
+    FIRST_PAUSE_MICROSECONDS = G_USEC_PER_SEC / 10,
+    MOST_PAUSE_MICROSECONDS = 2 * G_USEC_PER_SEC,
+};
+
+struct rig {
+    const board_t *board;
+    probe_t probe;
+    const char *uart;
+    const backend_options_t *options;
+    int lock;
+    scratch_t *scratch;
+    openocd_t *openocd; /* NULL after a fault */
+    char *chip;         /* its unique id */
+    ledger_t *ledger;
+    bool must_restore;
+};
+
+void rig_say(const probe_t *probe, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%sProbe %s: %s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", probe->port, text);
+}
+
+static flash_t flash_of(const rig_t *rig)
+{
+    return (flash_t){rig->board, rig->openocd, rig->ledger, rig->scratch};
+}
+
+static uint32_t erase_budget(const rig_t *rig)
+{
+    uint64_t chosen = rig->options->erase_budget;
+    return chosen != 0 ? (uint32_t)chosen : rig->board->hardware.endurance;
+}
+
+/* Only reads, and does not halt the core. Returns the chip's unique id. */
+static char *identify(const rig_t *rig, openocd_t *openocd, GError **error)
+{
+    const board_hardware_t *wanted = &rig->board->hardware;
+    uint32_t id = 0;
+    uint32_t protection = 0;
+    uint32_t unique[UNIQUE_ID_WORDS];
+    if (!openocd_read(openocd, wanted->id_address, 32, 1, &id, error)) {
+        return NULL;
+    }
+    if ((id & wanted->id_mask) != wanted->id) {
+        fail(error, ERROR_FAILED, "the chip's id is %#x, and a %s has %#x; nothing was written",
+             id & wanted->id_mask, rig->board->name, wanted->id);
+        return NULL;
+    }
+    if (!openocd_read(openocd, wanted->protection_address, 32, 1, &protection, error)) {
+        return NULL;
+    }
+    if ((protection & wanted->protection_mask) != 0) {
+        fail(error, ERROR_FAILED,
+             "the chip is read-protected. Unlocking would erase it, so it is left as it is");
+        return NULL;
+    }
+    if (!openocd_read(openocd, wanted->unique_id_address, 32, UNIQUE_ID_WORDS, unique, error)) {
+        return NULL;
+    }
+    return g_strdup_printf("%s%08x%08x%08x", rig->probe.tcp_port != 0 ? "virtual-" : "", unique[2],
+                           unique[1], unique[0]);
+}
+
+static bool connect_once(rig_t *rig, GError **error)
+{
+    g_autoptr(openocd_t) openocd =
+        openocd_start(&rig->probe, rig->board->hardware.openocd_config, error);
+    g_autofree char *chip = openocd != NULL ? identify(rig, openocd, error) : NULL;
+    if (chip == NULL) {
+        return false;
+    }
+    if (rig->chip == NULL) {
+        rig->chip = g_strdup(chip);
+    }
+    if (!g_str_equal(chip, rig->chip)) {
+        return fail(error, ERROR_FAILED, "another chip has taken the place of %s", rig->chip);
+    }
+    rig->openocd = g_steal_pointer(&openocd);
+    return true;
+}
+
+/* Waits for a probe that was unplugged. After an interrupt it tries only once. */
+static bool reconnect(rig_t *rig, GError **error)
+{
+    int64_t deadline =
+        g_get_monotonic_time() + (int64_t)(rig->options->reconnect_seconds * G_USEC_PER_SEC);
+    for (gulong pause = FIRST_PAUSE_MICROSECONDS; rig->openocd == NULL;
+         pause = MIN(2 * pause, MOST_PAUSE_MICROSECONDS)) {
+        bool is_last = g_get_monotonic_time() >= deadline || interrupt_requested();
+        if (connect_once(rig, is_last ? error : NULL) || is_last) {
+            break;
+        }
+        g_usleep(pause);
+    }
+    return rig->openocd != NULL;
+}
+
+static bool recover(rig_t *rig, GError **error)
+{
+    flash_t flash = flash_of(rig);
+    g_autofree char *news = NULL;
+    if (!flash_has_backup(rig->ledger)) {
+        return true;
+    }
+    if (!flash_recover(&flash, &news, error)) {
+        return false;
+    }
+    rig_say(&rig->probe, "%s", news);
+    return true;
+}
+
+rig_t *rig_open(const board_t *board, const probe_t *probe, const char *uart,
+                const backend_options_t *options, GError **error)
+{
+    g_autoptr(rig_t) rig = g_new(rig_t, 1);
+    *rig = (rig_t){.board = board, .probe = *probe, .uart = uart, .options = options, .lock = -1};
+    if (!probe->permitted) {
+        fail(error, ERROR_FAILED, "no permission to open it: " PROBE_PERMISSION_ADVICE);
+        return NULL;
+    }
+    rig->lock = probe_lock(probe, error);
+    rig->scratch = rig->lock >= 0 ? files_scratch_new(error) : NULL;
+    if (rig->scratch == NULL || !connect_once(rig, error)) {
+        return NULL;
+    }
+    rig->ledger =
+        ledger_open(rig->chip, board->build.flash.bytes / board->hardware.page_bytes, error);
+    return rig->ledger != NULL && recover(rig, error) ? g_steal_pointer(&rig) : NULL;
+}
+
+static bool restore(rig_t *rig, GError **error)
+{
+    for (int faults = 1; reconnect(rig, error); faults++) {
+        flash_t flash = flash_of(rig);
+        if (flash_restore(&flash, faults == MOST_FAULTS ? error : NULL)) {
+            return true;
+        }
+        g_clear_pointer(&rig->openocd, openocd_stop);
+        if (faults == MOST_FAULTS) {
+            break;
+        }
+    }
+    return false;
+}
+
+void rig_close(rig_t *rig)
+{
+    g_autoptr(GError) error = NULL;
+    if (rig->must_restore && !restore(rig, &error)) {
+        rig_say(&rig->probe,
+                "the flash is NOT restored (%s). The next run on this chip restores it from %s",
+                error->message, rig->ledger->folder);
+    }
+    g_clear_pointer(&rig->openocd, openocd_stop);
+    g_clear_pointer(&rig->ledger, ledger_free);
+    files_scratch_free(rig->scratch);
+    if (rig->lock >= 0) {
+        close(rig->lock);
+    }
+    g_free(rig->chip);
+    g_free(rig);
+}
+
+/* One image on its way to a result. */
+typedef struct {
+    round_t round;
+    int64_t limit;
+    uint32_t page;
+    uint32_t pages;
+    GBytes *bytes;
+    bool programmed;
+    int silent_runs;
+} errand_t;
+
+static void place(const rig_t *rig, errand_t *errand)
+{
+    uint32_t page_bytes = rig->board->hardware.page_bytes;
+    region_t flash = rig->board->build.flash;
+    g_autoptr(GBytes) unmoved = image_moved(errand->round.image, flash, 0);
+    errand->pages = (uint32_t)((g_bytes_get_size(unmoved) + page_bytes - 1) / page_bytes);
+    errand->page = ledger_least_worn(rig->ledger, errand->pages);
+    errand->bytes = image_moved(errand->round.image, flash, errand->page * page_bytes);
+    if (errand->bytes == NULL) {
+        errand->page = 0;
+        errand->bytes = g_steal_pointer(&unmoved);
+    }
+    errand->round.offset = errand->page * page_bytes;
+}
+
+/* Sets *settled once `run` can be believed. */
+static bool attempt(rig_t *rig, errand_t *errand, run_t *run, bool *settled, GError **error)
+{
+    flash_t flash = flash_of(rig);
+    errand->round.openocd = rig->openocd;
+    if (!errand->programmed) {
+        rig->must_restore = rig->must_restore || flash_back_up(&flash, error);
+        errand->programmed =
+            rig->must_restore && flash_program(&flash, errand->page, errand->bytes, error);
+    }
+    run_clear(run);
+    if (!errand->programmed || !round_run(&errand->round, errand->limit, run, settled, error)) {
+        return false;
+    }
+    if (!*settled) {
+        if (!round_prove_rig(&errand->round, error)) {
+            return false;
+        }
+        *settled = ++errand->silent_runs == SILENT_RUNS;
+    }
+    return true;
+}
+
+static bool check_wear(const rig_t *rig, const errand_t *errand, GError **error)
+{
+    /* One erase is kept for putting the user's flash back. */
+    return errand->programmed ||
+           ledger_most_erases(rig->ledger, errand->page, errand->pages) + 2 <= erase_budget(rig) ||
+           fail(error, ERROR_FAILED,
+                "the flash has used up its budget of %u erases a page; --erase-budget raises it",
+                erase_budget(rig));
+}
+
+bool rig_run(rig_t *rig, const image_t *image, int64_t limit, run_t *run, GError **error)
+{
+    errand_t errand = {.round = {.board = rig->board, .uart = rig->uart, .image = image},
+                       .limit = limit};
+    place(rig, &errand);
+    g_autoptr(GBytes) owned = errand.bytes;
+    bool settled = false;
+    for (int faults = 0; !settled;) {
+        g_autoptr(GError) cause = NULL;
+        if (!check_wear(rig, &errand, error) || !reconnect(rig, error)) {
+            break;
+        }
+        if (attempt(rig, &errand, run, &settled, &cause)) {
+            continue;
+        }
+        settled = false;
+        if (!interrupt_check(error)) {
+            return false;
+        }
+        if (++faults == MOST_FAULTS) {
+            fail(error, ERROR_FAILED, "gave up after %d tries: %s", faults, cause->message);
+            break;
+        }
+        rig_say(&rig->probe, "%s; trying again", cause->message);
+        errand.silent_runs = 0;
+        g_clear_pointer(&rig->openocd, openocd_stop);
+    }
+    if (!settled) {
+        g_prefix_error(error, "probe %s: ", rig->probe.port);
+    }
+    return settled;
+}
+
+int64_t rig_erases_left(const rig_t *rig)
+{
+    return ledger_erases_left(rig->ledger, erase_budget(rig) - 1);
+}
