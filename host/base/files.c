@@ -60,6 +60,7 @@ void files_scratch_free(scratch_t *scratch)
 
 bool files_write(const char *path, const void *data, size_t bytes, GError **error)
 {
+    remove(path); /* in this mode, GLib 2.74 does not shorten a file that is there */
     return g_file_set_contents_full(path, data, (gssize)bytes, G_FILE_SET_CONTENTS_NONE, 0600,
                                     error);
 }

@@ -2,7 +2,7 @@
 source "$(dirname "$0")/../support/e2e.sh"
 
 # Each line gives another image, and another count of cycles.
-for ((rounds = 100; rounds < 124; rounds++)); do echo "-O2 -DROUNDS=$rounds"; done >plan
+for ((rounds = 1001; rounds < 1025; rounds++)); do echo "-O2 -DROUNDS=$rounds"; done >plan
 declare -a sweep=(sweep --board stm32vldiscovery --plan plan "$PROGRAMS/spin.c")
 rows() { "$BEEBS_TUNE" export --db "$1" | cut -d , -f 1,4-8; }
 tool 0 "${sweep[@]}" --on sim --db sim.db

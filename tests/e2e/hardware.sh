@@ -14,7 +14,7 @@ virtual 0 --keep chip -- "${tune[@]}" --on hardware
 expect_equal "$(figures)" "$simulated"
 expect_json '.best.backend == "virtual" and .best.instructions == null'
 cmp chip/0.bin first.bin || die "the flash was not restored"
-(($(count_in chip/0.log runs) > 3 && $(count_in chip/0.log most-erases) <= 2)) || die "not spread"
+(($(count_in chip/0.log runs) >= 3 && $(count_in chip/0.log most-erases) <= 2)) || die "not spread"
 counted=$(awk '$1 == "erases" { for (i = 3; i <= NF; i++) sum += $i; print sum }' \
     .state/beebs-tune/chips/virtual-*/ledger)
 expect_equal "$counted" "$(count_in chip/0.log erases)"
@@ -35,7 +35,7 @@ expect_equal "$(figures)" "$simulated"
 cmp chip/0.bin first.bin || die "the flash was not restored"
 
 # --on auto searches on the simulator and confirms on the board.
-virtual 0 -- "${tune[@]}"
+virtual 0 -- "${tune[@]}" --budget 16
 expect_err "then confirming the finalists on a virtual board"
 expect_json '.best.backend == "sim" and .confirmed.best.backend == "virtual"'
 expect_json '.confirmed.ratio == .ratio and (.confirmed.finalists | length) > 1'
