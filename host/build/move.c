@@ -16,7 +16,8 @@ typedef struct {
 
 static uint32_t wide_immediate(uint32_t code)
 {
-    return (code & 0xF) << 12 | (code >> 10 & 1) << 11 | (code >> 28 & 7) << 8 | (code >> 16 & 0xFF);
+    return (code & 0xF) << 12 | (code >> 10 & 1) << 11 | (code >> 28 & 7) << 8 |
+           (code >> 16 & 0xFF);
 }
 
 static uint32_t with_wide_immediate(uint32_t code, uint32_t value)

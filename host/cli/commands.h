@@ -13,18 +13,16 @@ command_t command_measure;
 command_t command_flags;
 command_t command_boards;
 command_t command_doctor;
-
-/* Offered only once a file defines them. */
-command_t command_predict __attribute__((weak));
-command_t command_sweep __attribute__((weak));
-command_t command_merge __attribute__((weak));
-command_t command_export __attribute__((weak));
-command_t command_import __attribute__((weak));
-command_t command_train __attribute__((weak));
-command_t command_evaluate __attribute__((weak));
-command_t command_rules __attribute__((weak));
-command_t command_features __attribute__((weak));
-command_t command_run_image __attribute__((weak));
-command_t command_probes __attribute__((weak));
+command_t command_predict;
+command_t command_sweep;
+command_t command_merge;
+command_t command_export;
+command_t command_import;
+command_t command_train;
+command_t command_evaluate;
+command_t command_rules;
+command_t command_features;
+command_t command_run_image;
+command_t command_probes;
 
 #endif

@@ -45,14 +45,13 @@ static void print_help(FILE *stream)
           "Finds the GCC flags that make Cortex-M3 code faster than -O3.\n\nCommands:\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (commands[i].run != NULL) {
-            fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
-        }
+        fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
     }
     fputs("\nExamples:\n"
           "  beebs-tune --board stm32vldiscovery               tune the bundled programs\n"
           "  beebs-tune --board stm32vldiscovery --budget 300 my.c\n"
           "  beebs-tune measure --board stm32vldiscovery --flags=\"-O2 -funroll-loops\" my.c\n"
+          "  beebs-tune predict --board stm32vldiscovery my.c\n"
           "\n'beebs-tune COMMAND --help' lists a command's options.\n",
           stream);
 }
@@ -87,7 +86,7 @@ static bool run_command(char **argv, GError **error)
         return true;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (commands[i].run != NULL && strcmp(word, commands[i].name) == 0) {
+        if (strcmp(word, commands[i].name) == 0) {
             return commands[i].run(argv + 1, error);
         }
     }

@@ -13,7 +13,8 @@ bool command_merge(char **arguments, GError **error)
                     "Example:\n  beebs-tune merge --db all.db shard-0.db shard-1.db\n");
     const char *path = DEFAULT_STORE;
     bool allow_mixed = false;
-    options_text(options, "db", "FILE", &path, "The database that receives them (" DEFAULT_STORE ")");
+    options_text(options, "db", "FILE", &path,
+                 "The database that receives them (" DEFAULT_STORE ")");
     options_switch(options, "allow-mixed", &allow_mixed,
                    "Accept results from different compilers or timing models");
     if (!options_parse(options, arguments, error)) {

@@ -9,8 +9,9 @@
 
 bool command_probes(char **arguments, GError **error)
 {
-    g_autoptr(options_t) options = options_new("", "Lists the ST-LINKs that are attached.",
-                                               "--probe takes a port or a serial from this list.\n");
+    g_autoptr(options_t) options =
+        options_new("", "Lists the ST-LINKs that are attached.",
+                    "--probe takes a port or a serial from this list.\n");
     bool json = false;
     options_switch(options, "json", &json, "Print one JSON object a probe");
     if (!options_parse(options, arguments, error)) {
@@ -21,11 +22,10 @@ bool command_probes(char **arguments, GError **error)
     for (guint i = 0; i < probes->len; i++) {
         const probe_t *probe = &g_array_index(probes, probe_t, i);
         if (json) {
-            report_json_print(json_pack("{ss ss ss? sb sb}", "port", probe->port, "model",
-                                        probe->model, "serial",
-                                        probe->serial[0] != '\0' ? probe->serial : NULL,
-                                        "permitted", probe->permitted, "virtual",
-                                        probe->tcp_port != 0));
+            report_json_print(
+                json_pack("{ss ss ss? sb sb}", "port", probe->port, "model", probe->model, "serial",
+                          probe->serial[0] != '\0' ? probe->serial : NULL, "permitted",
+                          probe->permitted, "virtual", probe->tcp_port != 0));
         }
         table_cell(table, "%s", probe->port);
         table_cell(table, "%s", probe->model);

@@ -76,9 +76,9 @@ static bool run_on_slurm(const request_t *request, const workbench_t *bench, swe
     g_strv_builder_add(words, tool);
     g_strv_builder_addv(words, (const char **)request->arguments);
     g_auto(GStrv) command = g_strv_builder_end(words);
-    slurm_job_t job = {bench->store_path,     (const char *const *)command,
+    slurm_job_t job = {bench->store_path,           (const char *const *)command,
                        (const char *const *)sbatch, request->slurm_shards,
-                       request->seconds > 0,  say};
+                       request->seconds > 0,        say};
     return slurm_sweep(sweep, &job, error);
 }
 
@@ -91,8 +91,9 @@ static bool announce(sweep_t *sweep, int64_t *missing, GError **error)
     }
     g_autofree char *count = text_count(*missing);
     g_autofree char *time = text_duration(seconds);
-    fprintf(stderr, "%s measurements are not yet stored: about %s on %zu of this machine's cores.\n",
-            count, time, sweep->evaluator->pipeline->jobs);
+    fprintf(stderr,
+            "%s measurements are not yet stored: about %s on %zu of this machine's cores.\n", count,
+            time, sweep->evaluator->pipeline->jobs);
     return true;
 }
 
@@ -172,7 +173,8 @@ static bool check_slurm(const request_t *request, GError **error)
 {
     g_autofree char *sbatch = g_find_program_in_path("sbatch");
     return request->slurm_shards == 0 || sbatch != NULL ||
-           fail(error, ERROR_FAILED, "sbatch is not on PATH: run --slurm on a cluster's login node");
+           fail(error, ERROR_FAILED,
+                "sbatch is not on PATH: run --slurm on a cluster's login node");
 }
 
 bool command_sweep(char **arguments, GError **error)

@@ -2,6 +2,8 @@
 #include "base/parallel.h"
 #include "cli/commands.h"
 #include "cli/workbench.h"
+#include "learn/advice.h"
+#include "measure/extract.h"
 #include "report/json.h"
 #include "report/lines.h"
 #include "report/terminal.h"
@@ -16,7 +18,8 @@ typedef struct {
     const workbench_t *bench;
     tuning_plan_t plan; /* with the deadline of the whole command */
     double seconds;
-    size_t at_once; /* programs */
+    const model_t *model; /* for a method that starts from predictions; else NULL */
+    size_t at_once;       /* programs */
     progress_t *progress;
     lines_t *lines;
     /* By program. */
@@ -60,14 +63,36 @@ static void count_step(void *progress)
     progress_advance(progress, 1);
 }
 
+static bool add_predictions(const job_t *job, size_t index, GArray *configs, GError **error)
+{
+    const char *const *method = job->plan.strategy->predictors;
+    if (method == NULL) {
+        return true;
+    }
+    g_autoptr(features_t) features =
+        extract_features(&job->bench->evaluator, job->bench->programs->pdata[index], error);
+    for (; features != NULL && *method != NULL; method++) {
+        g_autoptr(GArray) advice = advice_for(job->model, predictor_find(*method, NULL), features,
+                                              job->plan.space, false, error);
+        if (advice == NULL) {
+            return false;
+        }
+        g_array_append_val(configs, g_array_index(advice, advice_t, 0).config);
+    }
+    return features != NULL;
+}
+
 static bool search(const job_t *job, size_t index, subject_t *subject, GError **error)
 {
     tuning_t *tuning = &job->tunings[index];
     tuning_plan_t plan = job->plan;
     plan.deadline = deadline_of(job, index);
+    g_autoptr(GArray) predictions = g_array_new(FALSE, FALSE, sizeof(config_t));
+    plan.predictions = predictions;
     subject_watch(subject, count_step, job->progress);
-    bool searched =
-        warn_of_libraries(job, subject, error) && tuning_search(subject, &plan, tuning, error);
+    bool searched = warn_of_libraries(job, subject, error) &&
+                    add_predictions(job, index, predictions, error) &&
+                    tuning_search(subject, &plan, tuning, error);
     subject_watch(subject, NULL, NULL);
     return searched && tuning_shorten(subject, tuning, error);
 }
@@ -113,7 +138,9 @@ static bool tune_program(void *context, size_t index, GError **error)
     if (bench->json) {
         json_t *line =
             report_json_tuning(program->name, bench->backend, job->plan.strategy->name, tuning);
-        json_object_set_new(line, "confirmed", report_json_confirmation(program->name, bench->confirmer.backend, confirmation));
+        json_object_set_new(
+            line, "confirmed",
+            report_json_confirmation(program->name, bench->confirmer.backend, confirmation));
         lines_put(job->lines, index, report_json_line(line));
     }
     return finished;
@@ -141,7 +168,8 @@ static bool tune_and_report(job_t *job, GError **error)
 {
     const workbench_t *bench = job->bench;
     g_autofree tuning_t *tunings = job->tunings = g_new0(tuning_t, bench->programs->len);
-    g_autofree confirmation_t *confirmations = job->confirmations = g_new0(confirmation_t, bench->programs->len);
+    g_autofree confirmation_t *confirmations = job->confirmations =
+        g_new0(confirmation_t, bench->programs->len);
     bool all_ok = tune_all(job, error);
     if (!bench->json) {
         report_tunings(bench->backend, bench->programs, tunings);
@@ -185,6 +213,7 @@ bool command_tune(char **arguments, GError **error)
     g_auto(workbench_t) bench = {0};
     job_t job = {.bench = &bench, .plan.deadline = NO_DEADLINE};
     const char *method = "auto";
+    const char *model_path = NULL;
     uint64_t budget = 0;
     uint64_t seed = 1;
     options_text(options, "method", "NAME", &method, "How to search; see below (auto)");
@@ -193,6 +222,8 @@ bool command_tune(char **arguments, GError **error)
     options_duration(options, "time", &job.seconds, "Stop searching after 90s, 45m, 8h...");
     options_number(options, "seed", 0, UINT32_MAX, &seed,
                    "The same seed gives the same answer (1)");
+    options_text(options, "model", "FILE", &model_path,
+                 "For hybrid: a model from 'train' (the shipped one)");
     workbench_add_options(&bench, options);
     if (!options_parse(options, arguments, error)) {
         return false;
@@ -207,7 +238,15 @@ bool command_tune(char **arguments, GError **error)
     if (job.plan.strategy == NULL || !workbench_prepare(&bench, options_operands(options), error)) {
         return false;
     }
+    g_autoptr(model_t) model = NULL;
+    if (job.plan.strategy->predictors != NULL) {
+        job.model = model = workbench_model(&bench, model_path, error);
+        if (model == NULL) {
+            return false;
+        }
+    }
     g_autoptr(space_t) space = workbench_space(&bench, error);
     job.plan.space = space;
-    return space != NULL && open_bench(&bench, job.plan.budget, error) && tune_and_report(&job, error);
+    return space != NULL && open_bench(&bench, job.plan.budget, error) &&
+           tune_and_report(&job, error);
 }

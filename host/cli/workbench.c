@@ -138,7 +138,8 @@ bool workbench_reserve(const workbench_t *bench, backend_t *backend, int64_t run
             builder_image_sizes(bench->builder, product.image, &sizes);
             int64_t bytes = sizes.flash_bytes + (GROWTH_FACTOR - 1) * sizes.own_bytes;
             pages += MIN(bytes, bench->board->build.flash.bytes - 1) /
-                         bench->board->hardware.page_bytes + 1;
+                         bench->board->hardware.page_bytes +
+                     1;
         }
     }
     return backend->reserve(backend, runs * pages / bench->programs->len, error);
@@ -147,6 +148,22 @@ bool workbench_reserve(const workbench_t *bench, backend_t *backend, int64_t run
 space_t *workbench_space(const workbench_t *bench, GError **error)
 {
     return probe_space(bench->toolchain, (const char *const *)bench->board->build.cflags, error);
+}
+
+model_t *workbench_model(const workbench_t *bench, const char *path, GError **error)
+{
+    model_t *model = model_read(path, error);
+    if (model != NULL && !g_str_equal(model->compiler, bench->toolchain->version)) {
+        fprintf(stderr,
+                "Warning: the model was trained with GCC %s, and this is %s. Flags that are not "
+                "searched with this one are dropped.\n",
+                model->compiler, bench->toolchain->version);
+    }
+    if (model != NULL && !g_str_equal(model->board, bench->board->name)) {
+        fprintf(stderr, "Warning: the model was trained on %s, not %s.\n", model->board,
+                bench->board->name);
+    }
+    return model;
 }
 
 void workbench_report_work(const workbench_t *bench)

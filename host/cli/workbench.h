@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 #include "flags/space.h"
+#include "learn/model.h"
 #include "measure/subject.h"
 
 #define DEFAULT_BOARD "stm32vldiscovery" /* for commands that need only a compiler's view */
@@ -60,6 +61,10 @@ bool workbench_reserve(const workbench_t *bench, backend_t *backend, int64_t run
 
 /* The flag space of this board and compiler. The caller frees it. */
 space_t *workbench_space(const workbench_t *bench, GError **error);
+
+/* The model at `path`, or the shipped one if that is NULL. Warns on standard error if it was
+ * trained with another compiler or board. */
+model_t *workbench_model(const workbench_t *bench, const char *path, GError **error);
 
 /* With -v, says on standard error what work was done and where its CPU time went. */
 void workbench_report_work(const workbench_t *bench);

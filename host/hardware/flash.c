@@ -47,7 +47,8 @@ static bool save(const char *path, GBytes *bytes, GError **error)
 
 static const uint8_t *page_of(const flash_t *flash, GBytes *whole, uint32_t page)
 {
-    return (const uint8_t *)g_bytes_get_data(whole, NULL) + page * flash->board->hardware.page_bytes;
+    return (const uint8_t *)g_bytes_get_data(whole, NULL) +
+           page * flash->board->hardware.page_bytes;
 }
 
 /* Of a page that holds `length` bytes and is otherwise erased. */
@@ -86,7 +87,8 @@ bool flash_program(const flash_t *flash, uint32_t page, GBytes *bytes, GError **
     ledger->last_count = (uint32_t)((length + page_bytes - 1) / page_bytes);
     for (uint32_t i = 0; i < ledger->last_count; i++) {
         ledger->erases[page + i]++;
-        ledger->checksums[page + i] = checksum(flash, data + i * page_bytes, length - i * page_bytes);
+        ledger->checksums[page + i] =
+            checksum(flash, data + i * page_bytes, length - i * page_bytes);
     }
     uint32_t address = flash->board->build.flash.base + page * page_bytes;
     g_autofree char *path = g_build_filename(flash->scratch, "write.bin", NULL);
@@ -154,7 +156,8 @@ bool flash_recover(const flash_t *flash, char **news, GError **error)
     }
     if (is_as_left(flash, now, backup)) {
         /* New firmware within the last pages programmed would pass for ours, so it is kept. */
-        g_autofree char *found = g_build_filename(flash->ledger->folder, "before-restore.bin", NULL);
+        g_autofree char *found =
+            g_build_filename(flash->ledger->folder, "before-restore.bin", NULL);
         *news = g_strdup("restored the flash that an earlier run had saved");
         return save(found, now, error) && flash_restore(flash, error);
     }

@@ -9,8 +9,8 @@
 #include "hardware/round.h"
 
 enum {
-    MOST_FAULTS = 8,   /* of the rig, in one run */
-    SILENT_RUNS = 3,   /* without a record, before the program is blamed */
+    MOST_FAULTS = 8, /* of the rig, in one run */
+    SILENT_RUNS = 3, /* without a record, before the program is blamed */
     UNIQUE_ID_WORDS = 3,
     FIRST_PAUSE_MICROSECONDS = G_USEC_PER_SEC / 10,
     MOST_PAUSE_MICROSECONDS = 2 * G_USEC_PER_SEC,

@@ -133,8 +133,9 @@ static bool serve_halt(watch_t *watch, GError **error)
                openocd_run(round->openocd, NULL, error, "set_reg {r0 0xFFFFFFFF}; resume %#x",
                            pc + 2);
     }
-    watch->ending = watch->pc < image_address(round->image, "harness_flash_end") ? ENDING_HARNESS
-                                                                                 : ENDING_BREAKPOINT;
+    watch->ending = watch->pc < image_address(round->image, "harness_flash_end")
+                        ? ENDING_HARNESS
+                        : ENDING_BREAKPOINT;
     return true;
 }
 
@@ -149,7 +150,8 @@ static bool watch_until_end(watch_t *watch, int64_t limit, GError **error)
         uint32_t status = 0;
         uint32_t count = 0;
         g_usleep(pause);
-        if (!interrupt_check(error) || !openocd_read(round->openocd, DHCSR, 32, 1, &status, error) ||
+        if (!interrupt_check(error) ||
+            !openocd_read(round->openocd, DHCSR, 32, 1, &status, error) ||
             !openocd_read(round->openocd, DWT_CYCCNT, 32, 1, &count, error)) {
             return false;
         }
@@ -172,12 +174,13 @@ static bool watch_until_end(watch_t *watch, int64_t limit, GError **error)
 
 static bool receive(watch_t *watch, record_t *record, GError **error)
 {
-    for (int reads = 0;
-         !record_find(watch->output->str, watch->output->len, watch->nonce, record); reads++) {
+    for (int reads = 0; !record_find(watch->output->str, watch->output->len, watch->nonce, record);
+         reads++) {
         if (watch->uart < 0 || reads == MOST_UART_READS ||
             !uart_read(watch->uart, UART_QUIET_MILLISECONDS, watch->output)) {
             return watch->uart >= 0 && watch->output->len == 0
-                       ? fail(error, ERROR_FAILED, "nothing came from %s; is it wired to this board's TX pin?",
+                       ? fail(error, ERROR_FAILED,
+                              "nothing came from %s; is it wired to this board's TX pin?",
                               watch->round->uart)
                        : fail(error, ERROR_FAILED, "the result record was garbled or stale");
         }

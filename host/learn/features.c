@@ -99,11 +99,16 @@ features_t *features_from_json(const json_t *json, GError **error)
     return facts == NULL || features->facts != NULL ? g_steal_pointer(&features) : NULL;
 }
 
+double features_round(double value)
+{
+    return round(value * 1e9) / 1e9;
+}
+
 void features_normalise(const features_t *features, double normalised[MILEPOST_FEATURES])
 {
     double statements = fmax(features->milepost[MILEPOST_INSTRUCTIONS], 1);
     for (size_t i = 0; i < MILEPOST_FEATURES; i++) {
-        normalised[i] = features->milepost[i] / statements;
+        normalised[i] = features_round(features->milepost[i] / statements);
     }
 }
 

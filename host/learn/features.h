@@ -74,6 +74,9 @@ json_t *features_to_json(const features_t *features, bool with_facts);
 /* Fails with ERROR_USAGE. */
 features_t *features_from_json(const json_t *json, GError **error);
 
+/* To nine places, so that a threshold compares the same after a trip through a model file. */
+double features_round(double value);
+
 /* As in Blackmore et al. (2015): each Milepost feature divided by ft24. */
 void features_normalise(const features_t *features, double normalised[MILEPOST_FEATURES]);
 

@@ -5,7 +5,7 @@
 #define GOOD_SLACK 1.05
 #define FEWEST_GOOD 5
 
-GPtrArray *good_recipes(const example_t *example, double slack, size_t most)
+GPtrArray *good_recipes(const example_t *example, sweep_kind_t kind, double slack, size_t most)
 {
     GPtrArray *good = g_ptr_array_new();
     double limit = RATIO_FAILED;
@@ -14,7 +14,7 @@ GPtrArray *good_recipes(const example_t *example, double slack, size_t most)
         if (sample->ratio > limit || isinf(sample->ratio)) {
             break;
         }
-        if (sample->recipe->on != NULL) {
+        if (sample->recipe->serves[kind]) {
             limit = MIN(limit, sample->ratio * slack);
             g_ptr_array_add(good, (void *)sample->recipe);
         }
@@ -33,7 +33,7 @@ size_t count_on(const GPtrArray *recipes, size_t which)
 
 label_t *labels_of(const example_t *example, size_t switches)
 {
-    g_autoptr(GPtrArray) good = good_recipes(example, GOOD_SLACK, SIZE_MAX);
+    g_autoptr(GPtrArray) good = good_recipes(example, SWEEP_RANDOM, GOOD_SLACK, SIZE_MAX);
     if (good->len < FEWEST_GOOD) {
         return NULL;
     }

@@ -1,4 +1,4 @@
-/* What a program's best configurations have in common. Only those that set every switch count. */
+/* What a program's best configurations have in common. Only those of one kind of sweep count. */
 #ifndef LEARN_LABELS_H
 #define LEARN_LABELS_H
 
@@ -6,7 +6,7 @@
 
 /* The fastest `most` of them that take at most `slack` times the time of the fastest, as recipe_t.
  * The caller frees the array. */
-GPtrArray *good_recipes(const example_t *example, double slack, size_t most);
+GPtrArray *good_recipes(const example_t *example, sweep_kind_t kind, double slack, size_t most);
 
 /* How many of `recipes` have a switch on. */
 size_t count_on(const GPtrArray *recipes, size_t which);

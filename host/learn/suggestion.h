@@ -25,7 +25,8 @@ void suggestion_add_flag(suggestion_t *suggestion, const char *flag);
 /* `name` is spelt as on: "-ftree-pre". */
 void suggestion_add_switch(suggestion_t *suggestion, const char *name, bool on);
 
-/* A whole sentence. `flag` is as the suggestion has it ("-fno-tree-pre"), or NULL. */
+/* `flag` is as the suggestion has it ("-fno-tree-pre"), and the text follows its name and a colon.
+ * With NULL, the text is a whole sentence. */
 void suggestion_explain(suggestion_t *suggestion, const char *flag, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 

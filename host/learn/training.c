@@ -8,6 +8,9 @@
 /* Fewer configurations that set the same switches are a coincidence, not a sweep. */
 #define FEWEST_IN_A_SWEEP 8
 
+#define LEAST_RATIO 0.25
+#define MOST_RATIO 1.5
+
 static void recipe_free(void *pointer)
 {
     recipe_t *recipe = pointer;
@@ -187,15 +190,42 @@ static int compare_samples(const void *left, const void *right)
                : (a->recipe->index > b->recipe->index) - (a->recipe->index < b->recipe->index);
 }
 
-void training_finish(training_t *training)
+static void tell_sweeps_apart(const training_t *training, const GPtrArray *covering)
 {
-    g_clear_pointer(&training->by_text, g_hash_table_unref);
+    for (guint i = 0; covering != NULL && i < covering->len; i++) {
+        recipe_t *recipe = g_hash_table_lookup(training->by_text, covering->pdata[i]);
+        if (recipe != NULL && recipe->on != NULL) {
+            recipe->serves[SWEEP_COVERING] = true;
+        }
+    }
+    bool has[SWEEP_KINDS] = {false};
+    for (guint i = 0; i < training->recipes->len; i++) {
+        const recipe_t *recipe = training->recipes->pdata[i];
+        has[recipe->serves[SWEEP_COVERING] ? SWEEP_COVERING : SWEEP_RANDOM] |= recipe->on != NULL;
+    }
+    for (guint i = 0; i < training->recipes->len; i++) {
+        recipe_t *recipe = training->recipes->pdata[i];
+        bool covers = recipe->serves[SWEEP_COVERING];
+        recipe->serves[SWEEP_RANDOM] = recipe->on != NULL && (!covers || !has[SWEEP_RANDOM]);
+        recipe->serves[SWEEP_COVERING] = recipe->on != NULL && (covers || !has[SWEEP_COVERING]);
+    }
+}
+
+double sample_loss(const sample_t *sample)
+{
+    return log(CLAMP(sample->ratio, LEAST_RATIO, MOST_RATIO));
+}
+
+void training_finish(training_t *training, const GPtrArray *covering)
+{
     g_ptr_array_sort(training->recipes, compare_recipes);
     g_ptr_array_sort(training->examples, compare_examples);
     for (guint i = 0; i < training->recipes->len; i++) {
         ((recipe_t *)training->recipes->pdata[i])->index = i;
     }
     find_switches(training);
+    tell_sweeps_apart(training, covering);
+    g_clear_pointer(&training->by_text, g_hash_table_unref);
     for (guint i = 0; i < training->examples->len; i++) {
         example_t *example = training->examples->pdata[i];
         g_array_sort(example->samples, compare_samples);

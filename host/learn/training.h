@@ -17,12 +17,20 @@ typedef enum {
     LABEL_BAD,  /* on in under 25% */
 } label_t;
 
+/* The sweep that a method wants. Where the training set has only the other, that serves. */
+typedef enum {
+    SWEEP_RANDOM,
+    SWEEP_COVERING,
+    SWEEP_KINDS,
+} sweep_kind_t;
+
 /* One configuration, shared by all the programs that it was measured on. */
 typedef struct {
     size_t index; /* in the training set's `recipes` */
     GStrv flags;
     /* By switch, if it sets every switch, as those of random and covering sweeps do; else NULL. */
     bool *on;
+    bool serves[SWEEP_KINDS];
 } recipe_t;
 
 typedef struct {
@@ -48,10 +56,19 @@ void training_free(training_t *training);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(training_t, training_free)
 
 /* For making one: add every measurement, then finish it, which sorts and labels. `flags` is as
- * text_join_words gives them, with the level first. Returns the program's example. */
+ * text_join_words gives them, with the level first. Returns the program's example.
+ * `covering` holds, as such text, the configurations that come from covering arrays. */
 training_t *training_new(void);
 example_t *training_add(training_t *training, const char *program, const char *flags, double ratio);
-void training_finish(training_t *training);
+void training_finish(training_t *training, const GPtrArray *covering);
+
+static inline example_t *training_example(const training_t *training, guint index)
+{
+    return training->examples->pdata[index];
+}
+
+/* The logarithm of its ratio, bounded so that one failure or outlier does not outweigh the rest. */
+double sample_loss(const sample_t *sample);
 
 /* NULL if there is none. */
 example_t *training_find(const training_t *training, const char *program);

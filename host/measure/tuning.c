@@ -116,7 +116,7 @@ bool tuning_search(subject_t *subject, const tuning_plan_t *plan, tuning_t *tuni
 {
     job_t job = {subject, plan, tuning};
     problem_t problem = {plan->space, plan->seed, plan->budget,
-                         (double)measurement_time(&tuning->baseline)};
+                         (double)measurement_time(&tuning->baseline), plan->predictions};
     size_t slice = subject_evaluator(subject)->pipeline->jobs *
                    (plan->deadline == NO_DEADLINE ? SLICE_A_JOB : TIMED_SLICE_A_JOB);
     int64_t before = subject_compiles(subject);

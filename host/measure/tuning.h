@@ -12,7 +12,8 @@ typedef struct {
     const space_t *space;
     uint32_t seed;
     size_t budget;
-    int64_t deadline; /* for the search, on g_get_monotonic_time's clock */
+    const GArray *predictions; /* as problem_t's */
+    int64_t deadline;          /* for the search, on g_get_monotonic_time's clock */
 } tuning_plan_t;
 
 #define TUNING_FINALISTS 3

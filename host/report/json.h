@@ -23,7 +23,7 @@ json_t *report_json_profile(const profile_t *profile);
 json_t *report_json_tuning(const char *program, const backend_t *backend, const char *method,
                            const tuning_t *tuning);
 json_t *report_json_confirmation(const char *program, const backend_t *backend,
- const confirmation_t *confirmation); /* null if not done */
+                                 const confirmation_t *confirmation); /* null if not done */
 
 /* One line, without its end. Takes the reference; the caller frees the text. */
 char *report_json_line(json_t *value);

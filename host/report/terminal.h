@@ -15,7 +15,7 @@ void report_measurements(const backend_t *backend, const char *const *flags,
                          const bool *done);
 void report_tunings(const backend_t *backend, const GPtrArray *programs, const tuning_t *tunings);
 void report_confirmations(const backend_t *backend, const GPtrArray *programs,
- const confirmation_t *confirmations);
+                          const confirmation_t *confirmations);
 
 void report_profile(const char *program, const profile_t *profile);
 

@@ -6,6 +6,7 @@ static const strategy_t *const strategies[] = {
     &strategy_auto,
     &strategy_random,
     &strategy_ce,
+    &strategy_hybrid,
 };
 
 const strategy_t *strategy_find(const char *name, GError **error)

@@ -17,13 +17,15 @@ typedef struct {
 typedef struct {
     const space_t *space;
     uint32_t seed;
-    size_t budget;        /* configurations; SIZE_MAX for no limit */
-    double baseline_cost; /* of -O3 */
+    size_t budget;             /* configurations; SIZE_MAX for no limit */
+    double baseline_cost;      /* of -O3 */
+    const GArray *predictions; /* of config_t, for a strategy that has `predictors` */
 } problem_t;
 
 typedef struct {
     const char *name;
     const char *summary;
+    const char *const *predictors; /* the methods whose predictions it needs; may be NULL */
     /* Returns its state. The problem outlasts it. */
     void *(*start)(const problem_t *problem);
     /* Appends config_t to the empty `batch`. Proposing none ends the search. */
@@ -35,6 +37,7 @@ typedef struct {
 
 extern const strategy_t strategy_auto;
 extern const strategy_t strategy_ce;
+extern const strategy_t strategy_hybrid;
 extern const strategy_t strategy_random;
 
 /* Fails with ERROR_USAGE, naming the nearest. */

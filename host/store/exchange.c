@@ -32,8 +32,9 @@ static int64_t *number_in(measurement_t *measurement, size_t which)
 /* Would a spreadsheet take it for a formula, a number or a date, or a reader trim it? */
 static bool needs_mark(const char *text)
 {
-    return text[0] != '\0' && (strchr("=+-@' \t\r\n", text[0]) != NULL ||
-                               (g_ascii_isdigit(text[0]) && text[strspn(text, "0123456789.,:/-eE%")] == '\0'));
+    return text[0] != '\0' &&
+           (strchr("=+-@' \t\r\n", text[0]) != NULL ||
+            (g_ascii_isdigit(text[0]) && text[strspn(text, "0123456789.,:/-eE%")] == '\0'));
 }
 
 static void add_text(GString *line, const char *text)

@@ -45,12 +45,12 @@ static bool check_unmixed(store_t *out, store_t *in, GError **error)
     g_auto(query_t) theirs =
         query_begin(in, "SELECT DISTINCT compiler, timing_model, board, backend FROM series");
     while (query_step(&theirs)) {
-        g_auto(query_t) clash = query_begin(
-            out, "SELECT 'compiler', ?1, min(compiler) FROM series"
-                 " HAVING count(*) > 0 AND total(compiler = ?1) = 0 UNION ALL"
-                 " SELECT 'timing model', ?2, min(timing_model) FROM series"
-                 " WHERE board = ?3 AND backend = ?4"
-                 " HAVING count(*) > 0 AND total(timing_model = ?2) = 0");
+        g_auto(query_t) clash =
+            query_begin(out, "SELECT 'compiler', ?1, min(compiler) FROM series"
+                             " HAVING count(*) > 0 AND total(compiler = ?1) = 0 UNION ALL"
+                             " SELECT 'timing model', ?2, min(timing_model) FROM series"
+                             " WHERE board = ?3 AND backend = ?4"
+                             " HAVING count(*) > 0 AND total(timing_model = ?2) = 0");
         query_bind_row(&clash, &theirs);
         if (query_step(&clash)) {
             const char *what = query_text(&clash);

@@ -60,13 +60,13 @@ bool store_put_result(store_t *store, const result_t *result, GError **error)
     return store_transaction(store, insert_result, (void *)result, error);
 }
 
-bool store_has_result(store_t *store, const series_t *series, const char *flags, bool *has, double *time,
-                      GError **error)
+bool store_has_result(store_t *store, const series_t *series, const char *flags, bool *has,
+                      double *time, GError **error)
 {
     digest_t flags_key = key_of(flags);
     g_auto(query_t) query = query_begin(
         store, "SELECT coalesce(cycles, instructions, seconds)"
-" FROM series s JOIN results r ON r.series = s.id"
+               " FROM series s JOIN results r ON r.series = s.id"
                " JOIN configurations c ON c.id = r.configuration WHERE (program, board, backend,"
                " timing_model, compiler, source) = (?, ?, ?, ?, ?, ?) AND c.key = ?");
     bind_series(&query, series);

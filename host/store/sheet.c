@@ -73,7 +73,8 @@ static bool take_row(reader_t *reader, GError **error)
         return take_header(row, error);
     }
     if (row->cells->len < wanted || width_of(row->cells) > row->names->len) {
-        return fail(error, ERROR_USAGE, "%u cells, where the header has %u", row->cells->len, wanted);
+        return fail(error, ERROR_USAGE, "%u cells, where the header has %u", row->cells->len,
+                    wanted);
     }
     g_ptr_array_set_size(row->names, (gint)MIN(row->names->len, row->cells->len));
     return reader->visit(reader->context, row, error);
@@ -92,9 +93,9 @@ static void on_row(G_GNUC_UNUSED int end, void *context)
 /* The separator beside a `program` cell, or 0 if this is not the header. */
 static char separator_in(const char *line)
 {
-    g_autoptr(GRegex) pattern = g_regex_new(
-        "(?|^[ \"]*program[ \"]*([,;\\t])|([,;\\t])[ \"]*program[ \"]*(?:\\1|$))",
-        G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) pattern =
+        g_regex_new("(?|^[ \"]*program[ \"]*([,;\\t])|([,;\\t])[ \"]*program[ \"]*(?:\\1|$))",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *found =
         g_regex_match(pattern, line, 0, &match) ? g_match_info_fetch(match, 1) : g_strdup("");

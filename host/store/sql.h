@@ -31,7 +31,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(query_t, query_clear)
 /* NULL and NO_VALUE are SQL's NULL. Text is borrowed until the query is cleared. */
 void query_bind_text(query_t *query, const char *text);
 void query_bind_number(query_t *query, int64_t number);
-void query_bind_real(query_t *query, double number); /* 0 is NULL */
+void query_bind_real(query_t *query, double number);               /* 0 is NULL */
 void query_bind_outcome(query_t *query, const outcome_t *outcome); /* two values */
 void query_bind_compressed(query_t *query, GBytes *bytes);
 

@@ -103,8 +103,10 @@ static char *job_script(const cluster_t *cluster)
     g_autofree char *quoted_folder = g_shell_quote(cluster->folder);
     GString *script = g_string_new("");
     /* The script opens its own log, since Slurm would expand a % in the folder's name. */
-    g_string_printf(script, "#!/bin/sh\nexec >%s/\"$SLURM_ARRAY_TASK_ID.log\" 2>&1\n"
-     "cd %s || exit 1\nexec", quoted_folder, quoted_here);
+    g_string_printf(script,
+                    "#!/bin/sh\nexec >%s/\"$SLURM_ARRAY_TASK_ID.log\" 2>&1\n"
+                    "cd %s || exit 1\nexec",
+                    quoted_folder, quoted_here);
     for (; *word != NULL && strcmp(*word, "--") != 0; word++) {
         g_autofree char *quoted = g_shell_quote(*word);
         g_string_append_printf(script, " %s", quoted);
@@ -132,7 +134,8 @@ static bool submit(const cluster_t *cluster, const GArray *shards, GError **erro
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
     command_add(command, "sbatch", NULL);
     command_add_all(command, cluster->job->sbatch);
-    command_add(command, "--parsable", array->str, "--job-name", cluster->name, "--output=/dev/null", path, NULL);
+    command_add(command, "--parsable", array->str, "--job-name", cluster->name,
+                "--output=/dev/null", path, NULL);
     g_ptr_array_add(command, NULL);
     g_autofree char *id = files_write(path, script, strlen(script), error)
                               ? ask_slurm((const char *const *)command->pdata, error)

@@ -46,6 +46,6 @@ backend_t *backend_sim_open(const board_t *board, const backend_options_t *optio
 backend_t *backend_qemu_open(const board_t *board, const backend_options_t *options,
                              GError **error);
 backend_t *backend_hardware_open(const board_t *board, const backend_options_t *options,
- GError **error);
+                                 GError **error);
 
 #endif

@@ -181,7 +181,8 @@ static void read_hardware(keyfile_t *file, board_t *board)
     /* A moved vector table needs 128-byte alignment. */
     hardware->page_bytes = keyfile_number(file, group, "page_size", 128, board->build.flash.bytes);
     if (hardware->page_bytes % 128 != 0 || board->build.flash.bytes % hardware->page_bytes != 0) {
-        keyfile_refuse(file, group, "page_size", "must be a multiple of 128 that divides the flash");
+        keyfile_refuse(file, group, "page_size",
+                       "must be a multiple of 128 that divides the flash");
     }
     hardware->endurance = keyfile_number(file, group, "endurance", 2, UINT32_MAX);
     hardware->id_address = keyfile_number(file, group, "id_address", 0, UINT32_MAX);

@@ -74,12 +74,14 @@ static const struct {
     {"a waiting branch keeps its place in the queue", "b 1f; 1:" WIDE, 6},
     {"a wait for an address holds the queue",
      "it eq; addeq r3, #1; bne 1f; 1: mla r3, r1, r1, r1; add.w r0, r0, #4;"
-     ".rept 3; ldr.w r2, [r0]; .endr" WIDE, 16},
+     ".rept 3; ldr.w r2, [r0]; .endr" WIDE,
+     16},
     {"a store holds the queue", "str r2, [r0]" WIDE, 5},
     {"so does an idle one behind an access", "it ne; ldrne r2, [r0]; nop" WIDE, 7},
     {"an IT must be there to fold",
      "add.w r3, r3, #1; b 1f; 1: adds r3, #1; it eq; addeq r3, #1" WIDE, 9},
-    {"an unaligned load can be joined later", "b 1f; 1: ldr r2, [r0, #1]; ldr r2, [r0, #1]" WIDE, 13},
+    {"an unaligned load can be joined later", "b 1f; 1: ldr r2, [r0, #1]; ldr r2, [r0, #1]" WIDE,
+     13},
     {"a 16-bit LDM always counts as writing back", "ldm r0, {r0, r3}; ldr r4, [r6, r3]", 6},
 };
 

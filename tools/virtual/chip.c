@@ -165,7 +165,8 @@ static bool on_write(void *context, uint32_t address, uint32_t bytes, uint32_t v
     default:
         break;
     }
-    return in_flash(address) ? program(chip, address, bytes, (uint16_t)value) : is_register(address);
+    return in_flash(address) ? program(chip, address, bytes, (uint16_t)value)
+                             : is_register(address);
 }
 
 chip_t *chip_new(const chip_setup_t *setup)
@@ -223,7 +224,8 @@ static void take_hard_fault(chip_t *chip, uint32_t pc)
     uint32_t frame = sim_register(sim, SIM_SP) - (uint32_t)sizeof saved;
     for (uint32_t i = 0; i < G_N_ELEMENTS(saved); i++) {
         if (frame + 4 * i - RAM_BASE < RAM_BYTES) {
-            sim_write_word(sim, frame + 4 * i, saved[i] == SIM_PC ? pc : sim_register(sim, saved[i]));
+            sim_write_word(sim, frame + 4 * i,
+                           saved[i] == SIM_PC ? pc : sim_register(sim, saved[i]));
         }
     }
     uint32_t table = 0;

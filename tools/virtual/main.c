@@ -103,15 +103,16 @@ static int run_command(GStrv command, station_t *const *stations, int boards, GE
             *word = g_string_free(text, FALSE);
         }
     }
-    g_auto(GStrv) environment =
-        g_environ_setenv(g_environ_setenv(g_get_environ(), VIRTUAL_PROBES_VARIABLE, ports->str, TRUE),
-                         "BEEBS_TUNE_VIRTUAL_UART", station_uart(stations[0]), TRUE);
+    g_auto(GStrv) environment = g_environ_setenv(
+        g_environ_setenv(g_get_environ(), VIRTUAL_PROBES_VARIABLE, ports->str, TRUE),
+        "BEEBS_TUNE_VIRTUAL_UART", station_uart(stations[0]), TRUE);
     /* The boards stay until the command ends, so that it can restore their flash. */
     signal(SIGINT, pass_on);
     signal(SIGTERM, pass_on);
     GPid pid = 0;
     if (!g_spawn_async(NULL, command, environment,
-                       G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN,
+                       G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                           G_SPAWN_CHILD_INHERITS_STDIN,
                        NULL, NULL, &pid, error)) {
         return EXIT_NOT_RUN;
     }

@@ -126,7 +126,8 @@ static void *serve(void *context)
     station_t *station = context;
     chip_t *chip = station->stlink.chip;
     while (!station->stopping) {
-        struct pollfd waiting = {station->client >= 0 ? station->client : station->listener, POLLIN, 0};
+        struct pollfd waiting = {station->client >= 0 ? station->client : station->listener, POLLIN,
+                                 0};
         chip_advance(chip);
         if (poll(&waiting, 1, chip_is_running(chip) ? 0 : IDLE_MILLISECONDS) <= 0) {
             continue;
@@ -153,10 +154,12 @@ static bool open_ports(station_t *station, GError **error)
     if (station->listener < 0 || station->terminal < 0 ||
         bind(station->listener, (struct sockaddr *)&address, sizeof address) != 0 ||
         listen(station->listener, 4) != 0 ||
-        getsockname(station->listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0 ||
+        getsockname(station->listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) !=
+            0 ||
         grantpt(station->terminal) != 0 || unlockpt(station->terminal) != 0 ||
         tcgetattr(station->terminal, &raw) != 0) {
-        return fail(error, ERROR_FAILED, "cannot open a port and a terminal: %s", g_strerror(errno));
+        return fail(error, ERROR_FAILED, "cannot open a port and a terminal: %s",
+                    g_strerror(errno));
     }
     cfmakeraw(&raw);
     tcsetattr(station->terminal, TCSANOW, &raw);
@@ -172,9 +175,10 @@ static bool load_flash(const station_t *station, GError **error)
     g_autofree char *path = g_strconcat(station->path != NULL ? station->path : "", ".bin", NULL);
     if (station->path != NULL && g_file_test(path, G_FILE_TEST_EXISTS)) {
         g_autoptr(GBytes) bytes = files_read(path, error);
-        return bytes != NULL && (sim_write_memory(sim, CHIP_FLASH_BASE, g_bytes_get_data(bytes, NULL),
-                                                  g_bytes_get_size(bytes)) ||
-                                 fail(error, ERROR_USAGE, "%s is larger than the flash", path));
+        return bytes != NULL &&
+               (sim_write_memory(sim, CHIP_FLASH_BASE, g_bytes_get_data(bytes, NULL),
+                                 g_bytes_get_size(bytes)) ||
+                fail(error, ERROR_USAGE, "%s is larger than the flash", path));
     }
     const uint32_t start[] = {0x20002000, CHIP_FLASH_BASE + 9, 0xE7FDBF30 /* WFI, and again */};
     for (uint32_t offset = 0; offset < FIRMWARE_BYTES; offset += 4) {
@@ -215,9 +219,14 @@ station_t *station_start(const station_setup_t *setup, unsigned number, GError *
     }
     /* A chip that is kept keeps its id; any other is a new one. */
     uint32_t id = station->path != NULL ? g_str_hash(station->path) : g_random_int();
-    station->stlink.chip = chip_new(&(chip_setup_t){setup->id_code, {id, number, 0},
-                                                    setup->is_protected, setup->counter_is_dead,
-                                                    station, on_run, on_line, on_uart});
+    station->stlink.chip = chip_new(&(chip_setup_t){setup->id_code,
+                                                    {id, number, 0},
+                                                    setup->is_protected,
+                                                    setup->counter_is_dead,
+                                                    station,
+                                                    on_run,
+                                                    on_line,
+                                                    on_uart});
     if (!load_flash(station, error) || !open_ports(station, error)) {
         return NULL;
     }

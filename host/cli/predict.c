@@ -1,0 +1,129 @@
+/* `predict`: suggests flags from a trained model, without searching. */
+#include <stdatomic.h>
+
+#include "base/interrupt.h"
+#include "base/parallel.h"
+#include "cli/commands.h"
+#include "cli/workbench.h"
+#include "measure/extract.h"
+#include "report/lines.h"
+#include "report/prediction.h"
+
+enum {
+    MOST_SUGGESTIONS = 8
+};
+
+typedef struct {
+    const workbench_t *bench;
+    const model_t *model;
+    const predictor_t *method;
+    const space_t *space;
+    uint64_t suggestions;
+    bool disable_only;
+    bool check;
+    progress_t *progress;
+    lines_t *lines;
+    atomic_bool any_failed;
+} job_t;
+
+static bool check(job_t *job, const program_t *program, const GArray *advice,
+                  measurement_t *measurements, GError **error)
+{
+    g_autoptr(subject_t) subject = subject_open(&job->bench->evaluator, program, error);
+    bool measured = subject != NULL && subject_baseline(subject, &measurements[0], error);
+    bool any_ok = false;
+    for (guint i = 0; measured && i < advice->len; i++) {
+        measured =
+            subject_measure(subject, (const char *const *)g_array_index(advice, advice_t, i).flags,
+                            &measurements[i + 1], error);
+        any_ok = any_ok || (measured && measurements[i + 1].outcome.status == STATUS_OK);
+    }
+    if (!any_ok) {
+        job->any_failed = true;
+    }
+    return measured;
+}
+
+static bool predict_program(void *context, size_t index, GError **error)
+{
+    job_t *job = context;
+    const workbench_t *bench = job->bench;
+    const program_t *program = bench->programs->pdata[index];
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(features_t) features = extract_features(&bench->evaluator, program, &cause);
+    progress_advance(job->progress, 1);
+    if (features == NULL) {
+        progress_note(job->progress, "beebs-tune: %s", cause->message);
+        job->any_failed = true;
+        return interrupt_check(error);
+    }
+    g_autoptr(GArray) advice =
+        advice_for(job->model, job->method, features, job->space, job->disable_only, error);
+    if (advice == NULL) {
+        return false;
+    }
+    g_array_set_size(advice, MIN(advice->len, (guint)job->suggestions));
+    size_t dropped = g_array_index(advice, advice_t, 0).dropped;
+    if (dropped > 0) {
+        progress_note(job->progress,
+                      "%s: dropped %zu of the model's flags, unknown with this compiler",
+                      program->name, dropped);
+    }
+    measurement_t measurements[MOST_SUGGESTIONS + 1];
+    if (job->check && !check(job, program, advice, measurements, error)) {
+        return false;
+    }
+    prediction_t prediction = {program->name, job->method->name, features,
+                               advice,        bench->backend,    job->check ? measurements : NULL};
+    lines_put(job->lines, index, report_prediction(&prediction, bench->json));
+    return true;
+}
+
+static bool predict_all(job_t *job, GError **error)
+{
+    const workbench_t *bench = job->bench;
+    guint count = bench->programs->len;
+    g_autoptr(progress_t) progress = job->progress = progress_new("programs", count, 0);
+    g_autoptr(lines_t) lines = job->lines = lines_new(progress, count);
+    return (!job->check || workbench_reserve(bench, bench->backend,
+                                             (int64_t)(count * (job->suggestions + 2)), error)) &&
+           parallel_for(count, bench->jobs, predict_program, job, error) && !job->any_failed;
+}
+
+bool command_predict(char **arguments, GError **error)
+{
+    g_autofree char *methods = predictor_summaries();
+    g_autofree char *notes =
+        g_strconcat("Methods:\n", methods,
+                    "\nExamples:\n"
+                    "  beebs-tune predict --board stm32vldiscovery my.c\n"
+                    "  beebs-tune predict --board stm32vldiscovery --suggestions 4 --check my.c\n",
+                    NULL);
+    g_autoptr(options_t) options =
+        options_new("[PROGRAM...]", "Suggests flags from a trained model, and says why.", notes);
+    g_auto(workbench_t) bench = {0};
+    job_t job = {.bench = &bench, .suggestions = 1};
+    const char *method = predictors[0]->name;
+    const char *path = NULL;
+    options_text(options, "method", "NAME", &method, "How to predict; see below");
+    options_text(options, "model", "FILE", &path, "A model from 'train' (the shipped one)");
+    options_number(options, "suggestions", 1, MOST_SUGGESTIONS, &job.suggestions,
+                   "Give up to this many, if the method has them (1)");
+    options_switch(options, "check", &job.check, "Build, check and time each, beside -O3");
+    options_switch(options, "disable-only", &job.disable_only, "Only turn flags off from -O3");
+    workbench_add_options(&bench, options);
+    if (!options_parse(options, arguments, error)) {
+        return false;
+    }
+    job.method = predictor_find(method, error);
+    if (job.method == NULL || !workbench_prepare(&bench, options_operands(options), error)) {
+        return false;
+    }
+    g_autoptr(model_t) model = workbench_model(&bench, path, error);
+    g_autoptr(space_t) space = model != NULL && model_learnt(model, job.method, error) != NULL
+                                   ? workbench_space(&bench, error)
+                                   : NULL;
+    job.model = model;
+    job.space = space;
+    return space != NULL && workbench_open(&bench, error) && predict_all(&job, error);
+}

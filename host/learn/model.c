@@ -1,0 +1,111 @@
+#include "learn/model.h"
+
+#include "base/files.h"
+#include "base/text.h"
+
+#define FORMAT "beebs-tune model"
+
+/* Takes the reference. NULL if a part is missing. */
+static model_t *model_from(json_t *json)
+{
+    g_autoptr(model_t) model = g_new0(model_t, 1);
+    model->json = json;
+    return json_unpack(json, "{ss ss ss s[] s{}}", "compiler", &model->compiler, "board",
+                       &model->board, "backend", &model->backend, "programs", "methods") == 0
+               ? g_steal_pointer(&model)
+               : NULL;
+}
+
+model_t *model_new(const training_t *training, const char *compiler, const char *board,
+                   const char *backend)
+{
+    json_t *programs = json_array();
+    for (guint i = 0; i < training->examples->len; i++) {
+        json_array_append_new(programs, json_string(training_example(training, i)->name));
+    }
+    return model_from(json_pack("{ss si ss ss ss so s{}}", "format", FORMAT, "version",
+                                MODEL_FORMAT_VERSION, "compiler", compiler, "board", board,
+                                "backend", backend, "programs", programs, "methods"));
+}
+
+void model_free(model_t *model)
+{
+    json_decref(model->json);
+    g_free(model);
+}
+
+bool model_train(model_t *model, const predictor_t *method, const training_t *training,
+                 GError **error)
+{
+    json_t *learnt = method->train(training, error);
+    return learnt != NULL &&
+           json_object_set_new(json_object_get(model->json, "methods"), method->name, learnt) == 0;
+}
+
+json_t *model_learnt(const model_t *model, const predictor_t *method, GError **error)
+{
+    json_t *methods = json_object_get(model->json, "methods");
+    json_t *learnt = json_object_get(methods, method->name);
+    if (learnt == NULL) {
+        g_autoptr(GString) names = g_string_new("");
+        for (void *at = json_object_iter(methods); at != NULL;
+             at = json_object_iter_next(methods, at)) {
+            g_string_append_printf(names, " %s", json_object_iter_key(at));
+        }
+        fail(error, ERROR_USAGE, "the model does not have the method %s; it has:%s", method->name,
+             names->str);
+    }
+    return learnt;
+}
+
+bool model_was_trained_on(const model_t *model, const char *program)
+{
+    const json_t *programs = json_object_get(model->json, "programs");
+    for (size_t i = 0; i < json_array_size(programs); i++) {
+        if (g_strcmp0(json_string_value(json_array_get(programs, i)), program) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+model_t *model_read(const char *path, GError **error)
+{
+    g_autofree char *shipped = files_data_path("data/default.model");
+    path = path != NULL ? path : shipped;
+    g_autofree char *text = text_read_file(path, MODEL_MAX_BYTES, error);
+    if (text == NULL) {
+        return NULL;
+    }
+    json_error_t cause;
+    json_t *json = json_loads(text, 0, &cause);
+    if (json == NULL) {
+        fail(error, ERROR_USAGE, "%s:%d: not a beebs-tune model: %s", path, cause.line, cause.text);
+        return NULL;
+    }
+    bool is_ours = g_strcmp0(json_string_value(json_object_get(json, "format")), FORMAT) == 0;
+    json_int_t version = json_integer_value(json_object_get(json, "version"));
+    g_autoptr(model_t) model = model_from(json);
+    if (is_ours && version > MODEL_FORMAT_VERSION) {
+        fail(error, ERROR_USAGE,
+             "%s has format version %" JSON_INTEGER_FORMAT
+             ", newer than this beebs-tune reads (%d); upgrade beebs-tune",
+             path, version, MODEL_FORMAT_VERSION);
+        return NULL;
+    }
+    if (!is_ours || version < 1 || model == NULL) {
+        fail(error, ERROR_USAGE, "%s is not a beebs-tune model", path);
+        return NULL;
+    }
+    return g_steal_pointer(&model);
+}
+
+/* Fifteen digits keep rounded numbers short. */
+#define PRECISION JSON_REAL_PRECISION(15)
+
+bool model_write(const model_t *model, const char *path, GError **error)
+{
+    g_autofree char *text = json_dumps(model->json, JSON_COMPACT | PRECISION);
+    g_autofree char *line = g_strconcat(text, "\n", NULL);
+    return g_file_set_contents(path, line, -1, error);
+}

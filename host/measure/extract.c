@@ -1,0 +1,97 @@
+#include "measure/extract.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "build/diagnosis.h"
+#include "learn/features/milepost.h"
+#include "learn/features/source.h"
+#include "measure/counters.h"
+#include "measure/profile.h"
+
+#define MAX_SOURCE_BYTES (64U << 20)
+
+/* Each function stays itself, so that the profile and the dump name the same code. */
+static const char *const plain_flags[] = {"-O1", "-fno-inline", NULL};
+
+static bool read_source(const builder_t *builder, const program_t *program, const char *source,
+                        GPtrArray *functions, GString *text, GError **error)
+{
+    g_autoptr(GPtrArray) command = builder_command(builder, program, plain_flags);
+    command_add(command, GIMPLE_DUMP_OPTION, "-S", source, "-o", "/dev/null", NULL);
+    g_auto(process_result_t) result = {0};
+    if (!command_run(command, builder->scratch, &result, error)) {
+        return false;
+    }
+    outcome_t outcome;
+    if (!result.succeeded) {
+        return diagnose(&result, program->folder, &outcome, error) &&
+               fail(error, ERROR_FAILED, "%s does not compile: %s", program->name, outcome.message);
+    }
+    gimple_read(result.output, functions);
+    g_autofree char *content = text_read_file(source, MAX_SOURCE_BYTES, error);
+    if (content != NULL) {
+        g_string_append(text, content);
+    }
+    return content != NULL;
+}
+
+/* *name stays NULL if no function of the program's own took any time. */
+static bool find_hottest(subject_t *subject, char **name, GError **error)
+{
+    const evaluator_t *evaluator = subject_evaluator(subject);
+    g_auto(product_t) product = {0};
+    g_auto(profile_t) profile = {0};
+    if (!subject_build(subject, plain_flags, &product, error) ||
+        (product.image != NULL && !profile_take(evaluator->backend->board, product.image,
+                                                evaluator->limit, &profile, error))) {
+        return false;
+    }
+    for (guint i = 0; product.image != NULL && i < profile.functions->len && *name == NULL; i++) {
+        const function_time_t *function = &g_array_index(profile.functions, function_time_t, i);
+        if (!function->in_library) {
+            *name = g_strndup(function->name, strcspn(function->name, "."));
+        }
+    }
+    return true;
+}
+
+static bool watch_it_run(const evaluator_t *evaluator, const program_t *program,
+                         features_t *features, char **hottest, GError **error)
+{
+    const board_t *board = evaluator->backend->board;
+    g_autoptr(subject_t) subject = subject_open(evaluator, program, error);
+    g_auto(product_t) product = {0};
+    if (subject == NULL ||
+        !subject_build(subject, (const char *[]){"-O3", NULL}, &product, error)) {
+        return false;
+    }
+    return product.image == NULL ||
+           (counters_take(board, product.image, evaluator->limit, features, error) &&
+            (!features->has_dynamic || find_hottest(subject, hottest, error)));
+}
+
+features_t *extract_features(const evaluator_t *evaluator, const program_t *program, GError **error)
+{
+    g_autoptr(features_t) features = features_new();
+    g_autoptr(GPtrArray) functions = gimple_functions_new();
+    g_autoptr(GString) text = g_string_new("");
+    g_autofree char *hottest = NULL;
+    for (GStrv source = program->sources; *source != NULL; source++) {
+        if (g_str_has_suffix(*source, ".c") &&
+            !read_source(evaluator->pipeline->builder, program, *source, functions, text, error)) {
+            return NULL;
+        }
+    }
+    if (functions->len == 0) {
+        fail(error, ERROR_FAILED, "%s has no C function to describe", program->name);
+        return NULL;
+    }
+    if (evaluator->backend->board->has_simulator &&
+        !watch_it_run(evaluator, program, features, &hottest, error)) {
+        return NULL;
+    }
+    milepost_describe(functions, hottest, features);
+    source_describe(text->str, features);
+    return g_steal_pointer(&features);
+}

@@ -1,0 +1,208 @@
+/* Samplers, covering arrays, shortening, and searches on made-up functions. */
+#include "flags/covering.h"
+#include "flags/reduce.h"
+#include "search/search.h"
+#include "tests/support/unit.h"
+
+typedef struct {
+    uint64_t word[5];
+} row_set_t;
+
+typedef struct {
+    size_t strength;
+    size_t count;
+    row_set_t with[SPACE_MAX_OPTIONS][2];
+    size_t conflict[2]; /* as places in `with`, times two, plus one if off */
+    size_t chosen[COVERING_MAX_STRENGTH];
+} proof_t;
+
+/* How many combinations that start with `chosen` no row has, the conflict aside. */
+static size_t count_uncovered(proof_t *proof, size_t depth, size_t from, const row_set_t *rows)
+{
+    size_t uncovered = 0;
+    for (size_t next = from; next < 2 * proof->count; next++) {
+        const row_set_t *with = &proof->with[next / 2][next % 2];
+        if (depth + 1 == proof->strength && (rows->word[0] & with->word[0]) != 0) {
+            continue;
+        }
+        row_set_t both;
+        uint64_t any = 0;
+        size_t refused = 0;
+        for (size_t i = 0; i < G_N_ELEMENTS(both.word); i++) {
+            any |= both.word[i] = rows->word[i] & with->word[i];
+        }
+        proof->chosen[depth] = next;
+        for (size_t i = 0; i <= depth; i++) {
+            refused +=
+                proof->chosen[i] == proof->conflict[0] || proof->chosen[i] == proof->conflict[1];
+        }
+        if (any == 0) {
+            uncovered += refused < 2;
+        } else if (depth + 1 < proof->strength) {
+            uncovered += count_uncovered(proof, depth + 1, (next | 1) + 1, &both);
+        }
+    }
+    return uncovered;
+}
+
+static void assert_covers(const space_t *space, size_t strength, guint most_rows)
+{
+    g_autoptr(GArray) rows = covering_array(space, strength, 7);
+    const conflict_t *conflict = &g_array_index(space->conflicts, conflict_t, 0);
+    proof_t proof = {.strength = strength};
+    assert_in_range(rows->len, 1U << strength, most_rows);
+    for (size_t option = 0; option < space->count; option++) {
+        if (space->options[option].kind != OPTION_SWITCH) {
+            continue;
+        }
+        if (option == conflict->first.option || option == conflict->second.option) {
+            const setting_t *setting =
+                option == conflict->first.option ? &conflict->first : &conflict->second;
+            proof.conflict[setting == &conflict->second] =
+                2 * proof.count + (setting->choice == CHOICE_OFF);
+        }
+        for (guint row = 0; row < rows->len; row++) {
+            uint8_t choice = g_array_index(rows, config_t, row).choice[option];
+            assert_int_not_equal(choice, CHOICE_UNSET);
+            proof.with[proof.count][choice == CHOICE_OFF].word[row / 64] |= UINT64_C(1) << row % 64;
+        }
+        proof.count++;
+    }
+    for (guint row = 0; row < rows->len; row++) {
+        config_t repaired = g_array_index(rows, config_t, row);
+        config_repair(space, &repaired);
+        assert_memory_equal(&repaired, &g_array_index(rows, config_t, row), sizeof repaired);
+    }
+    row_set_t all;
+    memset(&all, 0xFF, sizeof all);
+    assert_int_equal(count_uncovered(&proof, 0, 0, &all), 0);
+}
+
+TEST(covering_arrays_cover_and_are_no_larger_than_the_papers)
+{
+    g_autoptr(scratch_t) folder = files_scratch_new(NULL);
+    g_autoptr(GString) text = g_string_new("[space]\nversion = 1\nlevels = -O3\nalso_on =\n"
+                                           "conflicts = -fno-s3,-fs150\n[all]\n");
+    for (int i = 0; i < 203; i++) {
+        g_string_append_printf(text, "-fs%d = a switch\n", i);
+    }
+    g_autofree char *path = unit_write(folder, "wide.flags", text->str);
+    g_autoptr(space_t) wide = space_load(path, NULL);
+    g_autoptr(space_t) bundled = space_load(NULL, NULL);
+    assert_covers(wide, 2, 20);
+    assert_covers(wide, 3, 89);
+    assert_covers(bundled, 2, 20);
+    assert_covers(bundled, 3, 89);
+#ifndef __SANITIZE_ADDRESS__ /* a billion combinations */
+    assert_covers(wide, 4, 319);
+#endif
+    while (bundled->count > 60) {
+        space_remove(bundled, 1);
+    }
+    assert_covers(bundled, 4, 319);
+}
+
+TEST(random_configurations_follow_the_papers_protocol)
+{
+    g_autoptr(space_t) space = space_load(NULL, NULL);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    setting_t pre;
+    int levels[4] = {0};
+    int on = 0;
+    assert_true(space_find(space, "-ftree-pre", &pre));
+    for (int i = 0; i < 3000; i++) {
+        config_t config = config_random(space, random);
+        levels[config.choice[SPACE_LEVEL]]++;
+        on += config.choice[pre.option] == CHOICE_ON;
+        for (size_t option = 1; option < space->count; option++) {
+            assert_int_equal(config.choice[option] != CHOICE_UNSET,
+                             space->options[option].kind == OPTION_SWITCH);
+        }
+    }
+    assert_in_range(on, 1400, 1600);
+    for (int level = 0; level < 3; level++) {
+        assert_in_range(levels[level], 900, 1100);
+    }
+}
+
+/* -a is needed, and either of -b and -c. */
+static bool is_enough(G_GNUC_UNUSED void *context, const char *const *flags, bool *holds,
+                      G_GNUC_UNUSED GError **error)
+{
+    *holds = g_strv_contains(flags, "-a") &&
+             (g_strv_contains(flags, "-b") || g_strv_contains(flags, "-c"));
+    return true;
+}
+
+TEST(shortening_leaves_no_idle_flag_at_any_number_of_threads)
+{
+    for (size_t threads = 1; threads < 5; threads += 3) {
+        g_auto(GStrv) flags = g_strsplit("-O2 -p -b -q -r -a -s -t -u -c -v", " ", -1);
+        assert_true(flags_reduce(&flags, is_enough, NULL, threads, NULL));
+        g_autofree char *line = g_strjoinv(" ", flags);
+        assert_string_equal(line, "-O2 -a -c");
+    }
+}
+
+typedef struct {
+    const space_t *space;
+    size_t count;
+    double best;
+    double checksum;
+} landscape_t;
+
+/* Two flags each help; a third helps only once the first is set; a fourth fails. */
+static bool cost_all(void *context, trial_t *trials, size_t count, G_GNUC_UNUSED bool *stop,
+                     G_GNUC_UNUSED GError **error)
+{
+    landscape_t *landscape = context;
+    for (trial_t *trial = trials; trial < trials + count; trial++) {
+        g_auto(GStrv) words = config_flags(landscape->space, &trial->config);
+        const char *const *flags = (const char *const *)words;
+        bool first = g_strv_contains(flags, "-fno-ivopts");
+        trial->cost = g_strv_contains(flags, "-fno-dce")
+                          ? COST_FAILED
+                          : 100 - 10 * first - 5 * g_strv_contains(flags, "-fno-tree-pre") +
+                                (first ? -2 : 2) * g_strv_contains(flags, "-fno-tree-ter");
+        landscape->best = MIN(landscape->best, trial->cost);
+        landscape->checksum += (double)++landscape->count * g_strv_length(words);
+    }
+    return true;
+}
+
+static landscape_t search_with(const char *method, size_t budget, uint32_t seed, size_t slice)
+{
+    g_autoptr(space_t) space = space_load(NULL, NULL);
+    for (size_t i = 0; i < space->count; i++) {
+        space->options[i].on_at_o3 = true;
+    }
+    landscape_t landscape = {space, 0, 100, 0};
+    problem_t problem = {.space = space, .seed = seed, .budget = budget, .baseline_cost = 100};
+    assert_true(
+        search_run(strategy_find(method, NULL), &problem, slice, cost_all, &landscape, NULL));
+    return landscape;
+}
+
+TEST(searches_find_the_optimum_within_their_budgets)
+{
+    static const char *const methods[] = {"auto", "random", "ce"};
+    for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
+        landscape_t whole = search_with(methods[i], 700, 1, 64);
+        assert_true(whole.best == 83);
+        assert_true(search_with(methods[i], 700, 1, 1).checksum == whole.checksum);
+        assert_int_equal(search_with(methods[i], 10, 1, 64).count, 10);
+    }
+    assert_true(search_with("auto", 99, 1, 64).checksum != search_with("auto", 99, 2, 64).checksum);
+    assert_in_range(search_with("ce", 5000, 1, 64).count, 300, 700); /* it ends by itself */
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(covering_arrays_cover_and_are_no_larger_than_the_papers),
+        cmocka_unit_test(random_configurations_follow_the_papers_protocol),
+        cmocka_unit_test(shortening_leaves_no_idle_flag_at_any_number_of_threads),
+        cmocka_unit_test(searches_find_the_optimum_within_their_budgets),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
