@@ -44,7 +44,10 @@ static bool take_header(row_t *row, GError **error)
         return fail(error, ERROR_USAGE, "more than %d columns", SHEET_MAX_COLUMNS);
     }
     for (guint i = 0; i < row->cells->len; i++) {
-        const char *name = g_strstrip(row->cells->pdata[i]);
+        char *name = g_strstrip(row->cells->pdata[i]);
+        if (g_ascii_isalpha(name[0])) { /* as against a flag */
+            g_strdelimit(name, " -", '_');
+        }
         if (name[0] != '\0' && !g_hash_table_add(seen, g_ascii_strdown(name, -1))) {
             return fail(error, ERROR_USAGE, "two columns are named '%s'", name);
         }
@@ -202,6 +205,17 @@ const char *row_cell(const row_t *row, const char *name)
     return NULL;
 }
 
+/* As in 1.2345E+04, where no digit has been rounded away. */
+static bool is_exact_exponent(const char *cell, int64_t *value)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("^(-?\\d)[.,](\\d+)[eE]\\+(\\d\\d?)$", cell, 0, 0);
+    if (g_strv_length(parts) < 4 || strlen(parts[2]) != g_ascii_strtoull(parts[3], NULL, 10)) {
+        return false;
+    }
+    g_autofree char *digits = g_strconcat(parts[1], parts[2], NULL);
+    return g_ascii_string_to_signed(digits, 10, -INT64_MAX, INT64_MAX, value, NULL);
+}
+
 bool row_integer(const row_t *row, const char *name, int64_t *value, GError **error)
 {
     const char *cell = row_cell(row, name);
@@ -216,7 +230,7 @@ bool row_integer(const row_t *row, const char *name, int64_t *value, GError **er
     /* Three zeros after a point or comma may be thousands. */
     size_t zeros = *end == '.' || *end == ',' ? strspn(end + 1, "0") : 0;
     end += zeros > 0 && zeros != 3 ? zeros + 1 : 0;
-    return (is_number && end[strspn(end, " ")] == '\0') ||
+    return (is_number && end[strspn(end, " ")] == '\0') || is_exact_exponent(cell, value) ||
            fail(error, ERROR_USAGE,
                 "%s: '%s' is not a plain whole number; format the column with no separators or "
                 "exponent",

@@ -10,7 +10,7 @@
 #define SHEET_MAX_COLUMNS 4096
 
 typedef struct {
-    GPtrArray *names; /* the header's, trimmed */
+    GPtrArray *names; /* the header's, trimmed, with "Flash bytes" as "Flash_bytes" */
     GPtrArray *cells; /* as many as there are names */
     char separator;
 } row_t;

@@ -23,6 +23,7 @@ same_after tr '\n' '\r'
 same_after sed -e '1s/^/\xEF\xBB\xBF/' -e 's/$/\r/'
 same_after sed -e '1s/^/My results,,\n\nsep=;\n/' -e 's/,\([^ ]\)/;\1/g; s/;,/;;/g; s/;,/;;/g'
 same_after sed -e '1s/.*/\U&/' -e 's/$/,,/' -e '$s/$/\n,,,,\n/'
+same_after sed -e '1s/_/ /g' -e s/59700/5.9700E+04/
 tool 0 import --db copy.db - <clean.csv
 
 refused() {

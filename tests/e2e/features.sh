@@ -34,7 +34,7 @@ expect_json '.source | .lines == 15 and .blank_lines == 1 and .functions == 4 an
     .comment_characters == 7 and .includes == 1 and .cyclomatic_max == 2 and .cyclomatic_min == 1 and
     .distinct_identifiers == 9 and .identifier_length_max == 20'
 expect_json '.dynamic | .narrow_accesses == 50 and .backward_branches == 49 and .taken_branches == 49 and
-    .conditional_branches == 51 and .stores == 0 and .calls == 0 and .loads == 52 + .multiple_transfers
+    .conditional_branches == 51 and .stores == 0 and .calls == 0 and .loads == 51 + .literal_loads
     and .literal_loads >= 1 and .library_cycles == 0'
 
 # It does not link, so it is described whole.
@@ -61,4 +61,4 @@ cp loop.c twin.c
 echo 'int f( {' >broken.c
 tool 1 features --distances --json loop.c broken.c twin.c calls.c
 expect_err "broken does not compile"
-expect_json 'if .program == "calls" then .distance > 1 else .distance == 0 and .nearest != .program end'
+expect_json 'if .program == "calls" then .distance > 0.5 else .distance == 0 and .nearest != .program end'

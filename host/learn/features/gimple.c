@@ -168,18 +168,25 @@ static void read_body_line(reader_t *reader, const char *line)
     }
 }
 
+/* GCC may head one function several times running. */
+static void begin_function(reader_t *reader, const char *heading)
+{
+    g_autofree char *name = g_utf8_make_valid(heading, (gssize)strcspn(heading, " "));
+    if (reader->function == NULL || !g_str_equal(name, reader->function->name)) {
+        reader->function = g_new(gimple_function_t, 1);
+        *reader->function = (gimple_function_t){g_steal_pointer(&name),
+                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                                array_of(sizeof(gimple_block_t), block_clear)};
+        g_ptr_array_add(reader->functions, reader->function);
+    }
+    reader->in_body = false;
+}
+
 static void read_line(reader_t *reader, const char *line)
 {
     static const char heading[] = ";; Function ";
     if (g_str_has_prefix(line, heading)) {
-        const char *name = line + strlen(heading);
-        reader->function = g_new(gimple_function_t, 1);
-        *reader->function =
-            (gimple_function_t){g_utf8_make_valid(name, (gssize)strcspn(name, " ")),
-                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                                array_of(sizeof(gimple_block_t), block_clear)};
-        g_ptr_array_add(reader->functions, reader->function);
-        reader->in_body = false;
+        begin_function(reader, line + strlen(heading));
     } else if (reader->function != NULL && g_str_equal(line, "{")) {
         g_array_set_size(reader->function->blocks, 0); /* the last listing is the pass's result */
         declare_parameters(reader);

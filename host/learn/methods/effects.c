@@ -21,7 +21,7 @@ static double knob(const char *name, double value)
 
 enum {
     SUGGESTIONS = 8,
-    SEEDS = 12, /* the worst-served programs, from which later suggestions are grown */
+    SEEDS = 6, /* the worst-served programs, from which later suggestions are grown */
     REFINEMENTS = 3,
     NAMED_NEIGHBOURS = 3
 };
@@ -197,13 +197,31 @@ static double grow(const table_t *table, size_t seed, double *weights)
     return gain;
 }
 
+static size_t take_largest(double *values, size_t count)
+{
+    size_t largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        largest = values[i] > values[largest] ? i : largest;
+    }
+    values[largest] = -HUGE_VAL;
+    return largest;
+}
+
 /* False if no group gains. */
 static bool find_group(const table_t *table, double *weights)
 {
     g_autofree double *trial = g_new(double, table->programs);
+    g_autofree double *regrets = g_new(double, table->programs);
+    for (size_t p = 0; p < table->programs; p++) {
+        double possible = 0;
+        for (size_t f = 0; f < table->count; f++) {
+            possible += MIN(table->changes[f * table->programs + p], 0);
+        }
+        regrets[p] = table->say[p] * (table->served[p] - possible);
+    }
     double most = 0;
-    for (size_t seed = 0; seed < table->programs; seed++) {
-        double gain = table->rank[seed] < SEEDS ? grow(table, seed, trial) : 0;
+    for (size_t n = 0; n < MIN(SEEDS, table->programs); n++) {
+        double gain = grow(table, take_largest(regrets, table->programs), trial);
         if (gain > most) {
             most = gain;
             memcpy(weights, trial, table->programs * sizeof *weights);
@@ -218,14 +236,10 @@ static void explain_group(const table_t *table, const json_t *learnt, const doub
     g_autoptr(GString) names = g_string_new("");
     g_autofree double *left = g_memdup2(weights, table->programs * sizeof *weights);
     for (size_t n = 0; n < MIN(NAMED_NEIGHBOURS, table->programs); n++) {
-        size_t most = 0;
-        for (size_t p = 0; p < table->programs; p++) {
-            most = left[p] > left[most] ? p : most;
-        }
+        size_t most = take_largest(left, table->programs);
         const char *name = json_string_value(
             json_object_get(json_array_get(json_object_get(learnt, "programs"), most), "name"));
         g_string_append_printf(names, "%s%s", n > 0 ? ", " : "", name != NULL ? name : "?");
-        left[most] = -1;
     }
     suggestion_explain(suggestion, NULL, "These flags suit training programs like this one: %s.",
                        names->str);
