@@ -33,8 +33,8 @@ typedef struct {
     GStringChunk *names;
 } image_t;
 
-/* Takes a reference to `elf`, which need not be trusted. Fails with ERROR_USAGE. */
-image_t *image_parse(GBytes *elf, GError **error);
+/* Takes a reference to `file`, which need not be trusted. Fails with ERROR_USAGE. */
+image_t *image_parse(GBytes *file, GError **error);
 void image_free(image_t *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(image_t, image_free)
 

@@ -142,7 +142,7 @@ bool workbench_reserve(const workbench_t *bench, backend_t *backend, int64_t run
                      1;
         }
     }
-    return backend->reserve(backend, runs * pages / bench->programs->len, error);
+    return backend->reserve(backend, runs * pages / MAX(bench->programs->len, 1), error);
 }
 
 space_t *workbench_space(const workbench_t *bench, GError **error)

@@ -105,12 +105,13 @@ static bool reconnect(rig_t *rig, GError **error)
     for (gulong pause = FIRST_PAUSE_MICROSECONDS; rig->openocd == NULL;
          pause = MIN(2 * pause, MOST_PAUSE_MICROSECONDS)) {
         bool is_last = g_get_monotonic_time() >= deadline || interrupt_requested();
-        if (connect_once(rig, is_last ? error : NULL) || is_last) {
-            break;
+        bool connected = connect_once(rig, is_last ? error : NULL);
+        if (connected || is_last) {
+            return connected;
         }
         g_usleep(pause);
     }
-    return rig->openocd != NULL;
+    return true;
 }
 
 static bool recover(rig_t *rig, GError **error)
@@ -164,7 +165,7 @@ static bool restore(rig_t *rig, GError **error)
 void rig_close(rig_t *rig)
 {
     g_autoptr(GError) error = NULL;
-    if (rig->must_restore && !restore(rig, &error)) {
+    if (rig->must_restore && !restore(rig, &error) && error != NULL) {
         rig_say(&rig->probe,
                 "the flash is NOT restored (%s). The next run on this chip restores it from %s",
                 error->message, rig->ledger->folder);

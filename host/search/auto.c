@@ -14,15 +14,15 @@ enum {
 static const char *const likely_moves[] = {
     "-funroll-all-loops",
     "--param=max-completely-peeled-insns=1000 --param=max-completely-peel-times=32",
-    "--param=max-inline-insns-auto=200 --param=max-inline-insns-single=600 "
-    "--param=large-stack-frame=2048",
+    ("--param=max-inline-insns-auto=200 --param=max-inline-insns-single=600 "
+     "--param=large-stack-frame=2048"),
     "-fno-schedule-insns",
     "-O2",
     "-fno-tree-loop-distribute-patterns",
     "-fno-ivopts",
     "-fno-tree-loop-vectorize -fno-tree-slp-vectorize",
-    "--param=max-unroll-times=16 --param=max-unrolled-insns=1000 "
-    "--param=max-average-unrolled-insns=600",
+    ("--param=max-unroll-times=16 --param=max-unrolled-insns=1000 "
+     "--param=max-average-unrolled-insns=600"),
     "-ftracer",
     "-fira-region=all",
     "-mbranch-cost=4",
@@ -38,8 +38,8 @@ static const char *const likely_moves[] = {
     "-fno-crossjumping -fno-tree-tail-merge",
     "-fno-tree-loop-im -fno-move-loop-invariants",
     "-fcode-hoisting",
-    "--param=max-completely-peeled-insns=2500 --param=max-completely-peel-times=64 "
-    "--param=max-peel-branches=128",
+    ("--param=max-completely-peeled-insns=2500 --param=max-completely-peel-times=64 "
+     "--param=max-peel-branches=128"),
     "-fno-guess-branch-probability",
     "-fno-section-anchors",
     "-fno-tree-forwprop",

@@ -174,9 +174,9 @@ static void begin_function(reader_t *reader, const char *heading)
     g_autofree char *name = g_utf8_make_valid(heading, (gssize)strcspn(heading, " "));
     if (reader->function == NULL || !g_str_equal(name, reader->function->name)) {
         reader->function = g_new(gimple_function_t, 1);
-        *reader->function = (gimple_function_t){g_steal_pointer(&name),
-                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                                array_of(sizeof(gimple_block_t), block_clear)};
+        *reader->function = (gimple_function_t){
+            g_steal_pointer(&name), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+            array_of(sizeof(gimple_block_t), block_clear)};
         g_ptr_array_add(reader->functions, reader->function);
     }
     reader->in_body = false;

@@ -167,8 +167,7 @@ static size_t token_length(const char *at)
 
 static void note_spacing(lexer_t *lexer, size_t kind, const char *at, size_t length)
 {
-    char before = at > lexer->text ? at[-1] : '\n';
-    const char sides[] = {before, at[length]};
+    const int sides[] = {at > lexer->text ? at[-1] : '\n', at[length]};
     for (size_t side = 0; side < 2; side++) {
         if (sides[side] != '\n' && sides[side] != '\0') {
             lexer->spaces[kind][side][sides[side] == ' ']++;
