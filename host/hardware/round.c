@@ -19,6 +19,8 @@
 #define DWT_CYCCNT 0xE0001004U
 #define XPSR_THUMB (1U << 24)
 
+#define DEAD_COUNTER "the chip's DWT cycle counter does not run"
+
 /* So near the wrap that ordinary runs cross it, and it is no rare case. */
 #define FIRST_COUNT 0xFFFFC000U
 
@@ -217,7 +219,7 @@ bool round_run(const round_t *round, int64_t limit, run_t *run, bool *reported, 
         run->effort = run->cycles;
     }
     return run->outcome.status != STATUS_OK || record.field[RECORD_EMPTY_CYCLES] != 0 ||
-           fail(error, ERROR_FAILED, "the chip's DWT cycle counter does not run");
+           fail(error, ERROR_FAILED, DEAD_COUNTER);
 }
 
 bool round_prove_rig(const round_t *round, GError **error)
@@ -228,5 +230,6 @@ bool round_prove_rig(const round_t *round, GError **error)
            watch_until_end(&watch, PROOF_CYCLES, error) &&
            (watch.ending == ENDING_HARNESS ||
             fail(error, ERROR_FAILED, "the core hangs even without the program")) &&
+           (watch.cycles > 0 || fail(error, ERROR_FAILED, DEAD_COUNTER)) &&
            receive(&watch, &record, error);
 }

@@ -19,7 +19,8 @@ typedef struct {
  * record, which a sick rig could also cause. */
 bool round_run(const round_t *round, int64_t limit, run_t *run, bool *reported, GError **error);
 
-/* Has the harness send a record without running the program: proof that the rig works. */
+/* Has the harness send a record without running the program: proof that the rig and the
+ * cycle counter work. */
 bool round_prove_rig(const round_t *round, GError **error);
 
 #endif

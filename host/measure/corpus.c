@@ -185,11 +185,24 @@ static bool gather(void *context, const result_t *result, GError **error)
     return interrupt_check(error);
 }
 
+static bool sets_every_switch(const training_t *training, const space_t *space)
+{
+    guint switches = 0;
+    for (size_t i = 0; space != NULL && i < space->count; i++) {
+        switches += space->options[i].kind == OPTION_SWITCH;
+    }
+    for (guint i = 0; switches > 0 && i < training->recipes->len; i++) {
+        if (g_strv_length(((const recipe_t *)training->recipes->pdata[i])->flags) > switches) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static GPtrArray *covering_texts(const corpus_request_t *request)
 {
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-    for (size_t strength = 2; request->space != NULL && strength <= COVERING_MAX_STRENGTH;
-         strength++) {
+    for (size_t strength = 2; strength <= COVERING_MAX_STRENGTH; strength++) {
         g_autoptr(GArray) rows = covering_array(request->space, strength, request->seed);
         for (guint i = 0; i < rows->len; i++) {
             g_auto(GStrv) flags = config_flags(request->space, &g_array_index(rows, config_t, i));
@@ -261,7 +274,8 @@ corpus_t *corpus_load(const corpus_request_t *request, GError **error)
              corpus->notes->len > 0 ? (char *)corpus->notes->pdata[corpus->notes->len - 1] : "");
         return NULL;
     }
-    g_autoptr(GPtrArray) covering = covering_texts(request);
+    g_autoptr(GPtrArray) covering =
+        sets_every_switch(corpus->training, request->space) ? covering_texts(request) : NULL;
     training_finish(corpus->training, covering);
     corpus->backend = g_strdup(conditions->backend);
     corpus->compiler = g_strdup(conditions->compiler);

@@ -257,6 +257,21 @@ static void show_semihosted_line(chip_t *chip, uint32_t pc)
     sim_write_memory(chip->sim, address, line->str, line->len);
 }
 
+static sim_stop_t run_slice(const chip_t *chip)
+{
+    uint64_t end = sim_counters(chip->sim).cycles + SLICE_CYCLES;
+    sim_limits_t limits = {.cycle_limit = end, .stop_address = SIM_NO_STOP_ADDRESS};
+    sim_stop_t stop;
+    do {
+        if (chip->setup.counter_is_dead) { /* whatever turns it on is undone at once */
+            limits.cycle_limit = sim_counters(chip->sim).cycles + 1;
+            sim_write_word(chip->sim, DWT_CTRL, 0);
+        }
+        stop = sim_run(chip->sim, &limits);
+    } while (stop.reason == SIM_STOP_CYCLE_LIMIT && limits.cycle_limit < end);
+    return stop;
+}
+
 void chip_advance(chip_t *chip)
 {
     if (!chip_is_running(chip)) {
@@ -268,13 +283,7 @@ void chip_advance(chip_t *chip)
         sim_write_word(chip->sim, DWT_CYCCNT, count + SLICE_CYCLES);
         return;
     }
-    sim_limits_t limits = {.cycle_limit = sim_counters(chip->sim).cycles + SLICE_CYCLES,
-                           .stop_address = SIM_NO_STOP_ADDRESS};
-    if (chip->setup.counter_is_dead) { /* whatever the firmware turns on is turned off at once */
-        limits.cycle_limit -= SLICE_CYCLES - 1;
-        sim_write_word(chip->sim, DWT_CTRL, 0);
-    }
-    sim_stop_t stop = sim_run(chip->sim, &limits);
+    sim_stop_t stop = run_slice(chip);
     if (stop.reason == SIM_STOP_BREAKPOINT && (chip->debug_control & DHCSR_DEBUGEN) != 0) {
         chip->halted = true;
         show_semihosted_line(chip, stop.pc);
