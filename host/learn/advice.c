@@ -20,7 +20,7 @@ static void keep_only_disabling(const space_t *space, config_t *config)
 }
 
 static GStrv word_reasons(const suggestion_t *suggestion, const space_t *space,
-                          const config_t *config)
+                          const config_t *config, bool disable_only)
 {
     g_autoptr(GStrvBuilder) sentences = g_strv_builder_new();
     for (guint i = 0; i < suggestion->reasons->len; i++) {
@@ -37,6 +37,10 @@ static GStrv word_reasons(const suggestion_t *suggestion, const space_t *space,
                                 option->meaning, reason->sentence);
             g_strv_builder_add(sentences, sentence);
         }
+    }
+    if (disable_only) {
+        g_strv_builder_add(sentences,
+                           "Of all that, only what turns a switch off from -O3 is kept.");
     }
     return g_strv_builder_end(sentences);
 }
@@ -76,7 +80,7 @@ GArray *advice_for(const model_t *model, const predictor_t *method, const featur
         config_repair(space, &advice.config);
         if (is_new(all, &advice.config)) {
             advice.flags = config_flags(space, &advice.config);
-            advice.reasons = word_reasons(suggestion, space, &advice.config);
+            advice.reasons = word_reasons(suggestion, space, &advice.config, disable_only);
             g_array_append_val(all, advice);
         }
     }
