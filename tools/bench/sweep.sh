@@ -7,26 +7,18 @@ trap 'rm -rf "$WORK"' EXIT
 cd "$WORK"
 
 declare -a programs=(a-star sha256 huffman modbus kalman life)
-declare -i budget=${BUDGET:-100} cores
+declare -i budget=${BUDGET:-200} cores
 cores=$(nproc)
 TIMEFORMAT='%R %U %S'
 
-sweep() {
-    "$BEEBS_TUNE" sweep --board stm32vldiscovery --budget $budget "$@" "${programs[@]}" \
-        >/dev/null 2>log
-}
-{ time sweep -v; } 2>sweep.time
+{ time "$BEEBS_TUNE" sweep --board stm32vldiscovery --budget $budget -v "${programs[@]}" \
+    >/dev/null 2>log; } 2>sweep.time
 work=$(grep '^Work:' log)
-
-# The very commands that the sweep gave the compiler, less the standard levels.
-grep -- ' -S .* -o -$' log | grep -- -fno- >compiles
-sed 's| -S \(.*\) -o -$| -c \1 -o $$.o|' compiles >only-compile
-{ time xargs -d '\n' -n 1 -P $cores sh -c <only-compile; } 2>compile.time
-sed 's|$| -time >/dev/null|' compiles | xargs -d '\n' -n 1 -P $cores sh -c 2>cc1.times
 
 cpu=(-mcpu=cortex-m3 -mthumb)
 arm-none-eabi-gcc "${cpu[@]}" -O2 -ffreestanding -r -nostdlib "$ROOT"/firmware/*.c \
     -o beebs-tune-harness.o
+cp -r "$ROOT"/beebs "$ROOT"/firmware/include "$ROOT"/linker/cortex-m3.ld .
 cat >memory.ld <<'SCRIPT'
 MEMORY {
     FLASH : ORIGIN = 0x08000000, LENGTH = 128K
@@ -34,21 +26,26 @@ MEMORY {
     HARNESS_RAM : ORIGIN = 0x20001EC0, LENGTH = 320
 }
 SCRIPT
-"$BEEBS_TUNE" export | awk -F, -v root="'$ROOT'" -v cpu="${cpu[*]}" '$4 ~ /-fno-/ && $5 == "ok" {
-    print "arm-none-eabi-gcc", cpu, $4, "-I" root "/firmware/include", root "/beebs/" $1 "/*.c",
-        "beebs-tune-harness.o -nostartfiles -Wl,--gc-sections -T memory.ld -T",
-        root "/linker/cortex-m3.ld -lm -o $$.elf && qemu-system-arm -M stm32vldiscovery",
-        "-nodefaults -display none -semihosting -kernel $$.elf 2>/dev/null" }' >with-qemu
-{ time xargs -d '\n' -n 1 -P $cores sh -c <with-qemu; } 2>qemu.time
 
-awk -v count=$((budget * ${#programs[@]})) -v ran="$(wc -l <with-qemu)" -v work="$work" '
+# The start of a command for each random configuration. Its flags' cell begins with a quote mark.
+"$BEEBS_TUNE" export | awk -F, -v cpu="${cpu[*]}" '$4 ~ /-fno-/ {
+    print "arm-none-eabi-gcc", cpu, substr($4, 2), "-Iinclude beebs/" $1 "/*.c" }' >commands
+each() {
+    sed "s|\$| $1|" commands | xargs -d '\n' -n 1 -P $cores sh -c
+}
+{ time each '-c -time 2>>cc1.times'; } 2>compile.time
+link='beebs-tune-harness.o -nostartfiles -Wl,--gc-sections -T memory.ld -T cortex-m3.ld -lm'
+qemu='qemu-system-arm -M stm32vldiscovery -nodefaults -display none -semihosting'
+{ time each "$link -o \$\$.elf \&\& $qemu -kernel \$\$.elf 2>/dev/null"; } 2>qemu.time
+
+awk -v count="$(wc -l <commands)" -v work="$work" '
     FILENAME == "cc1.times" { cc1 += $2 == "cc1" ? $3 + $4 : 0; next }
     { wall[FILENAME] = $1; cpu[FILENAME] = $2 + $3 }
     END {
         split(work, w, /[^0-9.]+/)
         all = cpu["sweep.time"]
         printf "Configurations a second: sweep %.1f, only compiling %.1f, gcc and QEMU %.1f\n",
-            count / wall["sweep.time"], count / wall["compile.time"], ran / wall["qemu.time"]
+            count / wall["sweep.time"], count / wall["compile.time"], count / wall["qemu.time"]
         printf "A sweep takes %.2f times as long as only compiling (%.2f times the CPU time)\n",
             wall["sweep.time"] / wall["compile.time"], all / cpu["compile.time"]
         printf "Its CPU time: compiling %.1f%% (cc1 alone, run again: %.1f%%), ", 100 * w[3] / all,
