@@ -47,6 +47,9 @@ typedef struct {
     int64_t ram_bytes;
     int64_t stack_bytes;
     digest_t image; /* equal for builds that gave the same code and data */
+    /* What the work took when it was really done, now or before. Not kept with a stored result. */
+    int64_t compile_microseconds;
+    int64_t image_microseconds; /* linking and running, which equal images share */
 } measurement_t;
 
 /* STATUS_OK, unchecked, and NO_VALUE for every number. */

@@ -1,5 +1,7 @@
 #include "base/parallel.h"
 
+#include <time.h>
+
 #include <stdatomic.h>
 
 typedef struct {
@@ -38,4 +40,11 @@ bool parallel_for(size_t count, size_t threads, parallel_body_t body, void *cont
         g_propagate_error(error, loop.error);
     }
     return !loop.failed;
+}
+
+int64_t parallel_thread_microseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
 }

@@ -2,6 +2,8 @@
 #ifndef BASE_PARALLEL_H
 #define BASE_PARALLEL_H
 
+#include <stdint.h>
+
 #include "base/error.h"
 
 typedef bool (*parallel_body_t)(void *context, size_t index, GError **error);
@@ -10,5 +12,8 @@ typedef bool (*parallel_body_t)(void *context, size_t index, GError **error);
  * failure no more are started; those under way finish, and the first error is returned. */
 bool parallel_for(size_t count, size_t threads, parallel_body_t body, void *context,
                   GError **error);
+
+/* The CPU time that the calling thread has used. */
+int64_t parallel_thread_microseconds(void);
 
 #endif

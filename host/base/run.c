@@ -20,7 +20,9 @@ void run_clear(run_t *run)
 void run_time_out(run_t *run, int64_t limit, const char *unit)
 {
     g_autofree char *count = text_count(limit);
+    int64_t microseconds = run->microseconds;
     run_clear(run);
+    run->microseconds = microseconds;
     run->effort = limit;
     outcome_set(&run->outcome, STATUS_TIMEOUT, "did not finish within %s %s", count, unit);
 }

@@ -17,14 +17,15 @@ typedef struct {
     int64_t stack_bytes;
     /* The least limit that lets it finish; after a time-out, the limit that it had. */
     int64_t effort;
-    GBytes *data; /* the program's variables when benchmark returned, or NULL. Owned. */
+    int64_t microseconds; /* that the backend took over it, by the clock */
+    GBytes *data;         /* the program's variables when benchmark returned, or NULL. Owned. */
 } run_t;
 
 run_t run_empty(void);
 void run_clear(run_t *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_t, run_clear)
 
-/* Makes `run` a time-out, forgetting what it held. */
+/* Makes `run` a time-out, forgetting what it saw. */
 void run_time_out(run_t *run, int64_t limit, const char *unit);
 
 #endif

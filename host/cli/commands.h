@@ -12,6 +12,7 @@ command_t command_tune;
 command_t command_measure;
 command_t command_flags;
 command_t command_boards;
+command_t command_compare;
 command_t command_doctor;
 command_t command_predict;
 command_t command_sweep;

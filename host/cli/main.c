@@ -24,6 +24,7 @@ static const struct {
     {"tune", command_tune, "search for flags that beat -O3 (the default command)"},
     {"measure", command_measure, "build, check and time programs with given flags"},
     {"predict", command_predict, "suggest flags from a trained model, without searching"},
+    {"compare", command_compare, "run search methods side by side"},
     {"run", command_run_image, "run a prebuilt image on the simulator"},
     {"sweep", command_sweep, "measure a plan of configurations, here or under Slurm"},
     {"merge", command_merge, "join databases"},

@@ -1,16 +1,12 @@
 /* `tune`: searches for each program's best flags. */
 #include "base/parallel.h"
 #include "cli/commands.h"
-#include "cli/workbench.h"
-#include "learn/advice.h"
-#include "measure/extract.h"
+#include "cli/searching.h"
 #include "report/json.h"
 #include "report/lines.h"
 #include "report/terminal.h"
 
 enum {
-    DEFAULT_BUDGET = 100,
-    MAX_BUDGET = 100000000,
     JOBS_A_PROGRAM = 4
 };
 
@@ -18,8 +14,7 @@ typedef struct {
     const workbench_t *bench;
     tuning_plan_t plan; /* with the deadline of the whole command */
     double seconds;
-    const model_t *model; /* for a method that starts from predictions; else NULL */
-    size_t at_once;       /* programs */
+    size_t at_once; /* programs */
     progress_t *progress;
     lines_t *lines;
     /* By program. */
@@ -63,36 +58,14 @@ static void count_step(void *progress)
     progress_advance(progress, 1);
 }
 
-static bool add_predictions(const job_t *job, size_t index, GArray *configs, GError **error)
-{
-    const char *const *method = job->plan.strategy->predictors;
-    if (method == NULL) {
-        return true;
-    }
-    g_autoptr(features_t) features =
-        extract_features(&job->bench->evaluator, job->bench->programs->pdata[index], error);
-    for (; features != NULL && *method != NULL; method++) {
-        g_autoptr(GArray) advice = advice_for(job->model, predictor_find(*method, NULL), features,
-                                              job->plan.space, false, error);
-        if (advice == NULL) {
-            return false;
-        }
-        g_array_append_val(configs, g_array_index(advice, advice_t, 0).config);
-    }
-    return features != NULL;
-}
-
 static bool search(const job_t *job, size_t index, subject_t *subject, GError **error)
 {
     tuning_t *tuning = &job->tunings[index];
     tuning_plan_t plan = job->plan;
     plan.deadline = deadline_of(job, index);
-    g_autoptr(GArray) predictions = g_array_new(FALSE, FALSE, sizeof(config_t));
-    plan.predictions = predictions;
     subject_watch(subject, count_step, job->progress);
-    bool searched = warn_of_libraries(job, subject, error) &&
-                    add_predictions(job, index, predictions, error) &&
-                    tuning_search(subject, &plan, tuning, error);
+    bool searched =
+        warn_of_libraries(job, subject, error) && tuning_search(subject, &plan, tuning, error);
     subject_watch(subject, NULL, NULL);
     return searched && tuning_shorten(subject, tuning, error);
 }
@@ -114,6 +87,11 @@ static void note_end(const job_t *job, const char *name, const tuning_t *tuning)
                   " reference + %" G_GINT64_FORMAT " shortening",
                   name, tuning_ratio(tuning), tuning->evaluations, tuning->failures,
                   tuning->search_compiles, tuning->reference_compiles, tuning->shortening_compiles);
+    if (job->plan.strategy->reports_time) {
+        progress_note(job->progress,
+                      "%s: tuning time %.2f s of one core; normalised, %.4f s a candidate", name,
+                      tuning->seconds, tuning_normalised_seconds(tuning));
+    }
 }
 
 static bool tune_program(void *context, size_t index, GError **error)
@@ -141,6 +119,9 @@ static bool tune_program(void *context, size_t index, GError **error)
         json_object_set_new(
             line, "confirmed",
             report_json_confirmation(program->name, bench->confirmer.backend, confirmation));
+        if (job->plan.strategy->reports_time) {
+            report_json_add_times(line, tuning);
+        }
         lines_put(job->lines, index, report_json_line(line));
     }
     return finished;
@@ -211,42 +192,27 @@ bool command_tune(char **arguments, GError **error)
     g_autoptr(options_t) options =
         options_new("[PROGRAM...]", "Searches for GCC flags that beat -O3.", notes);
     g_auto(workbench_t) bench = {0};
-    job_t job = {.bench = &bench, .plan.deadline = NO_DEADLINE};
+    job_t job = {.bench = &bench};
     const char *method = "auto";
-    const char *model_path = NULL;
-    uint64_t budget = 0;
-    uint64_t seed = 1;
+    g_auto(searching_t) searching = {.space_name = "own"};
     options_text(options, "method", "NAME", &method, "How to search; see below (auto)");
-    options_number(options, "budget", 1, MAX_BUDGET, &budget,
-                   "Configurations a program (100, or no limit with --time)");
-    options_duration(options, "time", &job.seconds, "Stop searching after 90s, 45m, 8h...");
-    options_number(options, "seed", 0, UINT32_MAX, &seed,
-                   "The same seed gives the same answer (1)");
-    options_text(options, "model", "FILE", &model_path,
-                 "For hybrid: a model from 'train' (the shipped one)");
+    options_duration(options, "time", &job.seconds,
+                     "Stop searching after 90s, 45m, 8h...; lifts the default budget");
+    searching_add_options(&searching, options);
     workbench_add_options(&bench, options);
     if (!options_parse(options, arguments, error)) {
         return false;
     }
-    job.plan.seed = (uint32_t)seed;
-    job.plan.budget = budget != 0 ? budget : DEFAULT_BUDGET;
-    if (job.seconds > 0) {
-        job.plan.budget = budget != 0 ? budget : SIZE_MAX;
-        job.plan.deadline = g_get_monotonic_time() + (int64_t)(job.seconds * G_USEC_PER_SEC);
-    }
-    job.plan.strategy = strategy_find(method, error);
-    if (job.plan.strategy == NULL || !workbench_prepare(&bench, options_operands(options), error)) {
+    int64_t start = g_get_monotonic_time();
+    const strategy_t *strategy = strategy_find(method, error);
+    if (strategy == NULL || !workbench_prepare(&bench, options_operands(options), error) ||
+        !searching_prepare(&searching, &bench, (const strategy_t *[]){strategy, NULL}, &job.plan,
+                           error)) {
         return false;
     }
-    g_autoptr(model_t) model = NULL;
-    if (job.plan.strategy->predictors != NULL) {
-        job.model = model = workbench_model(&bench, model_path, error);
-        if (model == NULL) {
-            return false;
-        }
+    if (job.seconds > 0) {
+        job.plan.budget = searching.budget != 0 ? searching.budget : SIZE_MAX;
+        job.plan.deadline = start + (int64_t)(job.seconds * G_USEC_PER_SEC);
     }
-    g_autoptr(space_t) space = workbench_space(&bench, error);
-    job.plan.space = space;
-    return space != NULL && open_bench(&bench, job.plan.budget, error) &&
-           tune_and_report(&job, error);
+    return open_bench(&bench, job.plan.budget, error) && tune_and_report(&job, error);
 }

@@ -1,8 +1,7 @@
 #include "measure/pipeline.h"
 
-#include <time.h>
-
 #include "base/interrupt.h"
+#include "base/parallel.h"
 #include "store/cache.h"
 
 /* The right to do the work that a key names. */
@@ -121,6 +120,8 @@ static bool find_build(const order_t *order, const digest_t *key, product_t *pro
     }
     product->outcome = stored.outcome;
     product->key = stored.image;
+    product->compile_microseconds = stored.compile_microseconds;
+    product->link_microseconds = stored.link_microseconds;
     if (stored.outcome.status == STATUS_OK) {
         g_autoptr(GBytes) elf = NULL;
         if (!store_find_file(store, &stored.image, &elf, error)) {
@@ -134,9 +135,10 @@ static bool find_build(const order_t *order, const digest_t *key, product_t *pro
 }
 
 static bool keep_build(const order_t *order, const digest_t *key, const product_t *product,
-                       int64_t compile_microseconds, GError **error)
+                       GError **error)
 {
-    stored_build_t stored = {product->outcome, product->key, compile_microseconds};
+    stored_build_t stored = {product->outcome, product->key, product->compile_microseconds,
+                             product->link_microseconds};
     return !order->storable || (fingerprint_check_fresh(order->fingerprint, error) &&
                                 store_put_build(order->pipeline->store, key, &stored, error));
 }
@@ -159,6 +161,7 @@ static bool link_once(const order_t *order, build_t *build, product_t *product, 
     }
     pipeline->work.links++;
     pipeline->work.link_microseconds += build->link_microseconds;
+    product->link_microseconds = build->link_microseconds;
     product->outcome = build->outcome;
     if (build->outcome.status == STATUS_OK) {
         product->image = g_steal_pointer(&build->image);
@@ -167,7 +170,7 @@ static bool link_once(const order_t *order, build_t *build, product_t *product, 
             return false;
         }
     }
-    return keep_build(order, &claim.key, product, NO_VALUE, error);
+    return keep_build(order, &claim.key, product, error);
 }
 
 bool pipeline_build(pipeline_t *pipeline, const program_t *program,
@@ -197,14 +200,8 @@ bool pipeline_build(pipeline_t *pipeline, const program_t *program,
     if (build.outcome.status == STATUS_OK && !link_once(&order, &build, product, error)) {
         return false;
     }
-    return keep_build(&order, &claim.key, product, build.compile_microseconds, error);
-}
-
-static int64_t thread_microseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
+    product->compile_microseconds = build.compile_microseconds;
+    return keep_build(&order, &claim.key, product, error);
 }
 
 bool pipeline_run(pipeline_t *pipeline, backend_t *backend, int64_t limit, product_t *product,
@@ -221,13 +218,15 @@ bool pipeline_run(pipeline_t *pipeline, backend_t *backend, int64_t limit, produ
     }
     if (!found || (run->outcome.status == STATUS_TIMEOUT && run->effort < limit)) {
         g_autoptr(slot_t) slot = slot_take(pipeline);
-        int64_t start = thread_microseconds();
+        int64_t start = parallel_thread_microseconds();
+        int64_t start_by_clock = g_get_monotonic_time();
         run_clear(run);
         if (!backend->run(backend, product->image, limit, run, error)) {
             return false;
         }
+        run->microseconds = g_get_monotonic_time() - start_by_clock;
         pipeline->work.runs++;
-        pipeline->work.run_microseconds += thread_microseconds() - start;
+        pipeline->work.run_microseconds += parallel_thread_microseconds() - start;
         if (!store_put_run(pipeline->store, &claim.key, run, error)) {
             return false;
         }

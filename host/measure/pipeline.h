@@ -43,6 +43,9 @@ typedef struct {
     bool compiled;     /* now, as against found in the store */
     digest_t key;      /* of the image */
     image_t *image;    /* NULL unless it built */
+    /* CPU time, whenever it was spent. */
+    int64_t compile_microseconds;
+    int64_t link_microseconds;
     run_t run;
 } product_t;
 

@@ -148,6 +148,8 @@ bool subject_try(subject_t *subject, const char *const *flags, measurement_t *me
     }
     *measurement = measurement_empty();
     measurement->outcome = *outcome_of(&product);
+    measurement->compile_microseconds = product.compile_microseconds;
+    measurement->image_microseconds = product.link_microseconds + product.run.microseconds;
     if (product.image != NULL) {
         measurement->image = product.key;
         builder_image_sizes(evaluator->pipeline->builder, product.image, measurement);
@@ -236,6 +238,11 @@ void subject_watch(subject_t *subject, void (*measured)(void *context), void *co
 const evaluator_t *subject_evaluator(const subject_t *subject)
 {
     return subject->evaluator;
+}
+
+const program_t *subject_program(const subject_t *subject)
+{
+    return subject->program;
 }
 
 series_t subject_series(const subject_t *subject)

@@ -47,6 +47,7 @@ bool subject_build(subject_t *subject, const char *const *flags, product_t *prod
 void subject_watch(subject_t *subject, void (*measured)(void *context), void *context);
 
 const evaluator_t *subject_evaluator(const subject_t *subject);
+const program_t *subject_program(const subject_t *subject);
 series_t subject_series(const subject_t *subject);
 
 /* Those really made so far, as against found in the store. */

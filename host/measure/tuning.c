@@ -1,6 +1,10 @@
 #include "measure/tuning.h"
 
+#include <string.h>
+
+#include "base/parallel.h"
 #include "flags/reduce.h"
+#include "measure/head_start.h"
 #include "search/search.h"
 
 /* Cores idle at the end of a slice, but the clock is read only between them. */
@@ -13,11 +17,14 @@ typedef struct {
     subject_t *subject;
     const tuning_plan_t *plan;
     tuning_t *tuning;
+    GHashTable *paid;       /* the configurations and images that `seconds` has counted */
+    int64_t choosing_since; /* on this thread's CPU clock */
 } job_t;
 
 void tuning_clear(tuning_t *tuning)
 {
     g_clear_pointer(&tuning->flags, g_strfreev);
+    g_clear_pointer(&tuning->curve, g_array_unref);
     g_clear_pointer(&tuning->suspect_flags, g_strfreev);
     while (tuning->finalist_count > 0) {
         g_strfreev(tuning->finalists[--tuning->finalist_count].flags);
@@ -31,6 +38,7 @@ bool tuning_start(subject_t *subject, tuning_t *tuning, GError **error)
     }
     tuning->best = tuning->baseline;
     tuning->flags = g_strdupv((char *[]){"-O3", NULL});
+    tuning->curve = g_array_new(FALSE, FALSE, sizeof(milestone_t));
     tuning->folded = subject_folded(subject);
     tuning->reference_compiles = subject_compiles(subject);
     return true;
@@ -76,6 +84,8 @@ static double consider(tuning_t *tuning, GStrv flags, const measurement_t *measu
     case STATUS_OK:
         if (time < measurement_time(&tuning->best)) {
             replace(&tuning->best, &tuning->flags, measurement, flags);
+            milestone_t milestone = {tuning->evaluations, tuning->seconds, tuning_ratio(tuning)};
+            g_array_append_val(tuning->curve, milestone);
         }
         if (time < measurement_time(&tuning->baseline)) {
             keep_if_finalist(tuning, flags, measurement);
@@ -92,9 +102,34 @@ static double consider(tuning_t *tuning, GStrv flags, const measurement_t *measu
     }
 }
 
+static double as_seconds(int64_t microseconds)
+{
+    return (double)microseconds / G_USEC_PER_SEC;
+}
+
+/* Work that a search would repeat is free, as it is with an empty store. */
+static void charge(const job_t *job, const config_t *config, const measurement_t *measurement)
+{
+    if (g_hash_table_add(job->paid, g_bytes_new(config, sizeof *config))) {
+        job->tuning->seconds += as_seconds(measurement->compile_microseconds);
+    }
+    const char *image = measurement->image.text;
+    if (*image == '\0' || g_hash_table_add(job->paid, g_bytes_new(image, strlen(image)))) {
+        job->tuning->seconds += as_seconds(measurement->image_microseconds);
+    }
+}
+
+static trial_t trial_of(const config_t *config, double cost, const measurement_t *measurement)
+{
+    return (trial_t){*config, cost, measurement->image, (double)MAX(measurement->own_bytes, 1)};
+}
+
 static bool evaluate(void *context, trial_t *trials, size_t count, bool *stop, GError **error)
 {
-    const job_t *job = context;
+    job_t *job = context;
+    double choosing = as_seconds(parallel_thread_microseconds() - job->choosing_since);
+    job->tuning->choosing_seconds += choosing;
+    job->tuning->seconds += choosing;
     g_autofree GStrv *flags = g_new(GStrv, count);
     g_autofree measurement_t *measurements = g_new(measurement_t, count);
     g_autofree bool *done = g_new0(bool, count);
@@ -104,19 +139,36 @@ static bool evaluate(void *context, trial_t *trials, size_t count, bool *stop, G
     bool measured = subject_measure_all(job->subject, flags, count, measurements, done, error);
     for (size_t i = 0; i < count; i++) {
         if (done[i]) {
-            trials[i].cost = consider(job->tuning, flags[i], &measurements[i]);
+            charge(job, &trials[i].config, &measurements[i]);
+            trials[i] =
+                trial_of(&trials[i].config, consider(job->tuning, flags[i], &measurements[i]),
+                         &measurements[i]);
         }
         g_strfreev(flags[i]);
     }
     *stop = g_get_monotonic_time() >= job->plan->deadline;
+    job->choosing_since = parallel_thread_microseconds();
     return measured;
 }
 
 bool tuning_search(subject_t *subject, const tuning_plan_t *plan, tuning_t *tuning, GError **error)
 {
-    job_t job = {subject, plan, tuning};
-    problem_t problem = {plan->space, plan->seed, plan->budget,
-                         (double)measurement_time(&tuning->baseline), plan->predictions};
+    problem_t problem = {.space = plan->space,
+                         .seed = plan->seed,
+                         .budget = plan->budget,
+                         .full_space = plan->full_space,
+                         .baseline =
+                             trial_of(&(config_t){{0}}, (double)measurement_time(&tuning->baseline),
+                                      &tuning->baseline)};
+    g_auto(head_start_t) head_start = {0};
+    int64_t start = g_get_monotonic_time();
+    if (!head_start_take(subject, plan, &head_start, &problem, error)) {
+        return false;
+    }
+    tuning->seconds += as_seconds(g_get_monotonic_time() - start);
+    g_autoptr(GHashTable) paid =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    job_t job = {subject, plan, tuning, paid, parallel_thread_microseconds()};
     size_t slice = subject_evaluator(subject)->pipeline->jobs *
                    (plan->deadline == NO_DEADLINE ? SLICE_A_JOB : TIMED_SLICE_A_JOB);
     int64_t before = subject_compiles(subject);
@@ -136,7 +188,7 @@ static bool gives_best_image(void *context, const char *const *flags, bool *hold
 
 bool tuning_shorten(subject_t *subject, tuning_t *tuning, GError **error)
 {
-    job_t job = {subject, NULL, tuning};
+    job_t job = {.subject = subject, .tuning = tuning};
     int64_t before = subject_compiles(subject);
     measurement_t same;
     /* Measured as well, so that the store has a row for the flags that are printed. */
@@ -154,4 +206,21 @@ double tuning_ratio(const tuning_t *tuning)
     }
     int64_t baseline = measurement_time(&tuning->baseline);
     return baseline > 0 ? (double)measurement_time(&tuning->best) / (double)baseline : 1;
+}
+
+double tuning_ratio_within(const tuning_t *tuning, int64_t evaluations, double seconds)
+{
+    double ratio = 1;
+    for (guint i = 0; i < tuning->curve->len; i++) {
+        const milestone_t *milestone = &g_array_index(tuning->curve, milestone_t, i);
+        if (milestone->evaluations <= evaluations && milestone->seconds <= seconds) {
+            ratio = milestone->ratio;
+        }
+    }
+    return ratio;
+}
+
+double tuning_normalised_seconds(const tuning_t *tuning)
+{
+    return tuning->seconds / (double)MAX(tuning->evaluations, 1);
 }

@@ -2,6 +2,7 @@
 #ifndef MEASURE_TUNING_H
 #define MEASURE_TUNING_H
 
+#include "learn/model.h"
 #include "measure/subject.h"
 #include "search/strategy.h"
 
@@ -12,8 +13,9 @@ typedef struct {
     const space_t *space;
     uint32_t seed;
     size_t budget;
-    const GArray *predictions; /* as problem_t's */
-    int64_t deadline;          /* for the search, on g_get_monotonic_time's clock */
+    bool full_space;      /* as problem_t's */
+    const model_t *model; /* for a method that starts from one */
+    int64_t deadline;     /* for the search, on g_get_monotonic_time's clock */
 } tuning_plan_t;
 
 #define TUNING_FINALISTS 3
@@ -22,6 +24,13 @@ typedef struct {
     GStrv flags;
     measurement_t measurement;
 } finalist_t;
+
+/* A new best. */
+typedef struct {
+    int64_t evaluations;
+    double seconds; /* as tuning_t's */
+    double ratio;
+} milestone_t;
 
 /* Zero it first. Once started it is whole, even after a later step fails. */
 typedef struct {
@@ -34,6 +43,11 @@ typedef struct {
     bool folded;
     int64_t evaluations;
     int64_t failures; /* evaluations that were neither ok nor suspect */
+    /* What the search costs one core with an empty store: work that was found there counts for as
+     * long as it took when it was done. */
+    double seconds;
+    double choosing_seconds; /* the part that the method spent choosing candidates */
+    GArray *curve;           /* of milestone_t; NULL until started */
     /* The fastest suspect candidate, if `suspects` is not 0. */
     int64_t suspects;
     measurement_t suspect;
@@ -57,5 +71,11 @@ bool tuning_shorten(subject_t *subject, tuning_t *tuning, GError **error);
 
 /* Best over baseline; NAN if the baseline failed. */
 double tuning_ratio(const tuning_t *tuning);
+
+/* The best ratio within so many evaluations and so many seconds. */
+double tuning_ratio_within(const tuning_t *tuning, int64_t evaluations, double seconds);
+
+/* Seconds a candidate, each being run once: the normalised tuning time of ACE's paper. */
+double tuning_normalised_seconds(const tuning_t *tuning);
 
 #endif

@@ -58,6 +58,13 @@ json_t *report_json_profile(const profile_t *profile)
     return functions;
 }
 
+void report_json_add_times(json_t *object, const tuning_t *tuning)
+{
+    json_object_set_new(object, "tuning_seconds", json_real(tuning->seconds));
+    json_object_set_new(object, "choosing_seconds", json_real(tuning->choosing_seconds));
+    json_object_set_new(object, "normalised_seconds", json_real(tuning_normalised_seconds(tuning)));
+}
+
 json_t *report_json_tuning(const char *program, const backend_t *backend, const char *method,
                            const tuning_t *tuning)
 {

@@ -22,6 +22,8 @@ json_t *report_json_measurement(const char *program, const backend_t *backend,
 json_t *report_json_profile(const profile_t *profile);
 json_t *report_json_tuning(const char *program, const backend_t *backend, const char *method,
                            const tuning_t *tuning);
+/* Adds how long the search took, which differs from run to run. */
+void report_json_add_times(json_t *object, const tuning_t *tuning);
 json_t *report_json_confirmation(const char *program, const backend_t *backend,
                                  const confirmation_t *confirmation); /* null if not done */
 

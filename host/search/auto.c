@@ -73,7 +73,7 @@ static void *start(const problem_t *problem)
     state_t *state = g_new(state_t, 1);
     *state = (state_t){.space = problem->space,
                        .random = g_rand_new_with_seed(problem->seed),
-                       .best.cost = problem->baseline_cost,
+                       .best = problem->baseline,
                        .tried = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
                                                       (GDestroyNotify)g_bytes_unref, NULL)};
     propose_if_new(state, &state->best.config, NULL);

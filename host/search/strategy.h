@@ -5,20 +5,24 @@
 
 #include <math.h>
 
+#include "base/digest.h"
 #include "flags/config.h"
 
 #define COST_FAILED HUGE_VAL
 
 typedef struct {
     config_t config;
-    double cost; /* lower is better */
+    double cost;    /* lower is better */
+    digest_t image; /* equal for trials that gave the same code; may be empty */
+    double bytes;   /* of its own code, which stands in for the time that it took to compile */
 } trial_t;
 
 typedef struct {
     const space_t *space;
     uint32_t seed;
     size_t budget;             /* configurations; SIZE_MAX for no limit */
-    double baseline_cost;      /* of -O3 */
+    bool full_space;           /* a published method also sets the level, choices and params */
+    trial_t baseline;          /* -O3 */
     const GArray *predictions; /* of config_t, for a strategy that has `predictors` */
 } problem_t;
 
@@ -26,6 +30,7 @@ typedef struct {
     const char *name;
     const char *summary;
     const char *const *predictors; /* the methods whose predictions it needs; may be NULL */
+    bool reports_time;             /* as its paper does */
     /* Returns its state. The problem outlasts it. */
     void *(*start)(const problem_t *problem);
     /* Appends config_t to the empty `batch`. Proposing none ends the search. */
@@ -35,10 +40,18 @@ typedef struct {
     void (*finish)(void *state);
 } strategy_t;
 
+extern const strategy_t strategy_ace;
 extern const strategy_t strategy_auto;
+extern const strategy_t strategy_boca;
 extern const strategy_t strategy_ce;
+extern const strategy_t strategy_comptuner;
+extern const strategy_t strategy_ga;
 extern const strategy_t strategy_hybrid;
 extern const strategy_t strategy_random;
+extern const strategy_t strategy_tpe;
+
+/* Every method, the default first, ended by NULL. */
+extern const strategy_t *const strategies[];
 
 /* Fails with ERROR_USAGE, naming the nearest. */
 const strategy_t *strategy_find(const char *name, GError **error);

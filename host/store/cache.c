@@ -22,13 +22,15 @@ bool store_find_build(store_t *store, const digest_t *key, stored_build_t *build
                       GError **error)
 {
     g_auto(query_t) query = query_begin(
-        store, "SELECT status, message, image, compile_microseconds FROM builds WHERE key = ?");
+        store, "SELECT status, message, image, compile_microseconds, link_microseconds FROM builds"
+               " WHERE key = ?");
     query_bind_text(&query, key->text);
     *found = query_step(&query);
     if (*found) {
         build->outcome = query_outcome(&query);
         build->image = query_digest(&query);
         build->compile_microseconds = query_number(&query);
+        build->link_microseconds = query_number(&query);
     }
     return query_end(&query, error);
 }
@@ -37,11 +39,12 @@ bool store_put_build(store_t *store, const digest_t *key, const stored_build_t *
                      GError **error)
 {
     g_auto(query_t) query =
-        query_begin(store, "INSERT OR REPLACE INTO builds VALUES (?, ?, ?, ?, ?)");
+        query_begin(store, "INSERT OR REPLACE INTO builds VALUES (?, ?, ?, ?, ?, ?)");
     query_bind_text(&query, key->text);
     query_bind_outcome(&query, &build->outcome);
     query_bind_text(&query, build->image.text);
     query_bind_number(&query, build->compile_microseconds);
+    query_bind_number(&query, build->link_microseconds);
     return query_run(&query, error);
 }
 
@@ -49,7 +52,8 @@ bool store_find_run(store_t *store, const digest_t *key, run_t *run, bool *found
 {
     g_auto(query_t) query = query_begin(
         store, "SELECT status, message, result, verdict, cycles, instructions, stack_bytes, effort,"
-               " (SELECT content FROM files WHERE files.key = data) FROM runs WHERE key = ?");
+               " microseconds, (SELECT content FROM files WHERE files.key = data)"
+               " FROM runs WHERE key = ?");
     query_bind_text(&query, key->text);
     *found = query_step(&query);
     if (*found) {
@@ -60,6 +64,7 @@ bool store_find_run(store_t *store, const digest_t *key, run_t *run, bool *found
         run->instructions = query_number(&query);
         run->stack_bytes = query_number(&query);
         run->effort = query_number(&query);
+        run->microseconds = query_number(&query);
         run->data = query_compressed(&query);
     }
     return query_end(&query, error);
@@ -78,7 +83,7 @@ bool store_put_run(store_t *store, const digest_t *key, const run_t *run, GError
         }
     }
     g_auto(query_t) query =
-        query_begin(store, "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        query_begin(store, "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     query_bind_text(&query, key->text);
     query_bind_outcome(&query, &run->outcome);
     query_bind_number(&query, run->result);
@@ -88,5 +93,6 @@ bool store_put_run(store_t *store, const digest_t *key, const run_t *run, GError
     query_bind_number(&query, run->stack_bytes);
     query_bind_number(&query, run->effort);
     query_bind_text(&query, data.text);
+    query_bind_number(&query, run->microseconds);
     return query_run(&query, error);
 }

@@ -9,6 +9,7 @@ typedef struct {
     outcome_t outcome; /* ok, compile-error or too-big */
     digest_t image;    /* the key of its ELF file; empty if it failed */
     int64_t compile_microseconds;
+    int64_t link_microseconds;
 } stored_build_t;
 
 /* The caller frees *content, which is NULL if there is none. */

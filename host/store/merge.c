@@ -16,8 +16,8 @@ static const struct {
     const char *write;
 } tables[] = {
     {"SELECT * FROM files", "INSERT OR IGNORE INTO files VALUES (?, ?)"},
-    {"SELECT * FROM builds", "INSERT OR IGNORE INTO builds VALUES (?, ?, ?, ?, ?)"},
-    {"SELECT * FROM runs", "INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+    {"SELECT * FROM builds", "INSERT OR IGNORE INTO builds VALUES (?, ?, ?, ?, ?, ?)"},
+    {"SELECT * FROM runs", "INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
     {"SELECT * FROM features", "INSERT OR IGNORE INTO features VALUES (?, ?, ?)"},
 };
 

@@ -87,7 +87,7 @@ bool store_count_results(store_t *store, int64_t *count, GError **error)
 
 static result_t read_result(query_t *query)
 {
-    result_t result;
+    result_t result = {0};
     result.series.program = query_text(query);
     result.series.board = query_text(query);
     result.series.backend = query_text(query);

@@ -177,7 +177,7 @@ static landscape_t search_with(const char *method, size_t budget, uint32_t seed,
         space->options[i].on_at_o3 = true;
     }
     landscape_t landscape = {space, 0, 100, 0};
-    problem_t problem = {.space = space, .seed = seed, .budget = budget, .baseline_cost = 100};
+    problem_t problem = {.space = space, .seed = seed, .budget = budget, .baseline.cost = 100};
     assert_true(
         search_run(strategy_find(method, NULL), &problem, slice, cost_all, &landscape, NULL));
     return landscape;

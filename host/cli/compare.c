@@ -1,0 +1,155 @@
+/* `compare`: search methods side by side, on the same programs, budget and seeds. */
+#include <string.h>
+
+#include "base/parallel.h"
+#include "cli/commands.h"
+#include "cli/searching.h"
+#include "report/comparison.h"
+#include "report/json.h"
+#include "report/lines.h"
+#include "report/terminal.h"
+
+enum {
+    DEFAULT_SEEDS = 3,
+    MAX_SEEDS = 1000
+};
+
+typedef struct {
+    const workbench_t *bench;
+    comparison_t *comparison;
+    progress_t *progress;
+    lines_t *lines;
+    GMutex lock; /* over the comparison's `ended` */
+} job_t;
+
+static void count_step(void *progress)
+{
+    progress_advance(progress, 1);
+}
+
+static void end_search(job_t *job, size_t program)
+{
+    const comparison_t *comparison = job->comparison;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&job->lock);
+    if (++comparison->ended[program] < comparison_searches_a_program(comparison)) {
+        return;
+    }
+    const char *name = ((const program_t *)comparison->programs->pdata[program])->name;
+    const outcome_t *outcome = &comparison_tuning(comparison, program, 0, 0)->baseline.outcome;
+    if (outcome->status != STATUS_OK) {
+        progress_note(job->progress, "%s: %s at -O3: %s", name, status_names[outcome->status],
+                      outcome->message);
+    }
+    if (job->bench->json) {
+        json_t *line = report_json_comparison(comparison, program, job->bench->backend);
+        lines_put(job->lines, program, report_json_line(line));
+    }
+}
+
+static bool run_search(void *context, size_t index, GError **error)
+{
+    job_t *job = context;
+    size_t program = index / comparison_searches_a_program(job->comparison);
+    tuning_plan_t plan = comparison_plan(job->comparison, index);
+    tuning_t *tuning = &job->comparison->tunings[index];
+    g_autoptr(subject_t) subject =
+        subject_open(&job->bench->evaluator, job->bench->programs->pdata[program], error);
+    if (subject == NULL || !tuning_start(subject, tuning, error)) {
+        return false;
+    }
+    subject_watch(subject, count_step, job->progress);
+    if (tuning->baseline.outcome.status == STATUS_OK &&
+        !tuning_search(subject, &plan, tuning, error)) {
+        return false;
+    }
+    progress_skip(job->progress, (int64_t)plan.budget - tuning->evaluations);
+    end_search(job, program);
+    return true;
+}
+
+static bool run_searches(const workbench_t *bench, comparison_t *comparison, GError **error)
+{
+    size_t searches = bench->programs->len * comparison_searches_a_program(comparison);
+    int64_t total = (int64_t)(searches * comparison->plan.budget);
+    if (!workbench_reserve(bench, bench->backend, total, error)) {
+        return false;
+    }
+    g_autoptr(progress_t) progress = progress_new("configurations", total, 0);
+    g_autoptr(lines_t) lines = lines_new(progress, bench->programs->len);
+    g_autofree char *counted = report_what_is_counted(bench->backend);
+    progress_note(progress, "Comparing %zu searches, counting %s.", searches, counted);
+    job_t job = {.bench = bench, .comparison = comparison, .progress = progress, .lines = lines};
+    g_mutex_init(&job.lock);
+    /* Most methods try one candidate at a time, so each core needs a search of its own. */
+    bool finished = parallel_for(searches, bench->jobs, run_search, &job, error);
+    g_mutex_clear(&job.lock);
+    return finished;
+}
+
+static bool compare_and_report(const workbench_t *bench, comparison_t *comparison, GError **error)
+{
+    comparison_begin(comparison);
+    bool all_ok = run_searches(bench, comparison, error);
+    if (!bench->json) {
+        report_comparison(comparison, bench->backend);
+    }
+    for (size_t i = 0; i < bench->programs->len; i++) {
+        all_ok = all_ok && comparison_is_whole(comparison, i);
+    }
+    workbench_report_work(bench);
+    return all_ok;
+}
+
+/* Of strategy_t, each once, and then NULL. */
+static GPtrArray *find_methods(const char *const *lists, GError **error)
+{
+    g_autoptr(GPtrArray) methods = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (size_t i = 0; lists == NULL && strategies[i] != NULL; i++) {
+        g_ptr_array_add(methods, (void *)strategies[i]);
+    }
+    g_autofree char *joined = lists != NULL ? g_strjoinv(",", (char **)lists) : NULL;
+    for (char *rest = joined; rest != NULL;) {
+        const strategy_t *method = strategy_find(g_strstrip(strsep(&rest, ",")), error);
+        if (method == NULL) {
+            return NULL;
+        }
+        if (!g_ptr_array_find(methods, method, NULL)) {
+            g_ptr_array_add(methods, (void *)method);
+        }
+    }
+    return g_steal_pointer(&methods);
+}
+
+bool command_compare(char **arguments, GError **error)
+{
+    g_autofree char *summaries = strategy_summaries();
+    g_autofree char *notes = g_strconcat(
+        "Seconds are those of one core with an empty database: work that is found stored counts\n"
+        "for as long as it took when it was done.\n\nMethods:\n",
+        summaries,
+        "\nExamples:\n"
+        "  beebs-tune compare --board stm32vldiscovery my.c\n"
+        "  beebs-tune compare --board stm32vldiscovery --method auto,boca --budget 1000 my.c\n",
+        NULL);
+    g_autoptr(options_t) options = options_new(
+        "[PROGRAM...]", "Runs search methods on the same programs, budget and seeds.", notes);
+    g_auto(workbench_t) bench = {0};
+    g_auto(searching_t) searching = {.space_name = "full"};
+    const char *const *names = NULL;
+    uint64_t seeds = DEFAULT_SEEDS;
+    options_texts(options, "method", "NAME,...", &names, "Which to compare; may be repeated (all)");
+    options_number(options, "seeds", 1, MAX_SEEDS, &seeds, "Seeds to run, from --seed up (3)");
+    searching_add_options(&searching, options);
+    workbench_add_options(&bench, options);
+    g_autoptr(GPtrArray) methods =
+        options_parse(options, arguments, error) ? find_methods(names, error) : NULL;
+    if (methods == NULL || !workbench_prepare(&bench, options_operands(options), error)) {
+        return false;
+    }
+    g_auto(comparison_t) comparison = {.programs = bench.programs,
+                                       .methods = (const strategy_t *const *)methods->pdata,
+                                       .method_count = methods->len,
+                                       .seeds = seeds};
+    return searching_prepare(&searching, &bench, comparison.methods, &comparison.plan, error) &&
+           workbench_open(&bench, error) && compare_and_report(&bench, &comparison, error);
+}
