@@ -33,7 +33,7 @@ bool searching_prepare(searching_t *searching, const workbench_t *bench,
         return fail_unknown(error, "space", searching->space_name, spaces);
     }
     for (size_t i = 0; methods[i] != NULL && searching->model == NULL; i++) {
-        if (methods[i]->predictors != NULL) {
+        if (methods[i]->predictors != NULL || methods[i]->uses_prior) {
             searching->model = workbench_model(bench, searching->model_path, error);
             if (searching->model == NULL) {
                 return false;

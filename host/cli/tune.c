@@ -140,6 +140,9 @@ static bool tune_all(job_t *job, GError **error)
     progress_note(progress, "Searching by %s, counting %s%s%s.", job->plan.strategy->name, counted,
                   board != NULL ? ", then confirming the finalists " : "",
                   board != NULL ? board->where : "");
+    if (job->plan.winners != NULL) {
+        progress_note(progress, "Earlier winners in %s: %zu.", bench->store_path, winners_count(job->plan.winners));
+    }
     /* A second program keeps the cores busy while the first waits for the end of a batch. */
     job->at_once = MIN(bench->jobs, bench->jobs / JOBS_A_PROGRAM + 2);
     return parallel_for(count, job->at_once, tune_program, job, error);
@@ -194,10 +197,12 @@ bool command_tune(char **arguments, GError **error)
     g_auto(workbench_t) bench = {0};
     job_t job = {.bench = &bench};
     const char *method = "auto";
+    bool warm_start = false;
     g_auto(searching_t) searching = {.space_name = "own"};
     options_text(options, "method", "NAME", &method, "How to search; see below (auto)");
     options_duration(options, "time", &job.seconds,
                      "Stop searching after 90s, 45m, 8h...; lifts the default budget");
+    options_switch(options, "warm-start", &warm_start, "For auto: begin with the winners that are in the database");
     searching_add_options(&searching, options);
     workbench_add_options(&bench, options);
     if (!options_parse(options, arguments, error)) {
@@ -205,6 +210,9 @@ bool command_tune(char **arguments, GError **error)
     }
     int64_t start = g_get_monotonic_time();
     const strategy_t *strategy = strategy_find(method, error);
+    if (strategy != NULL && warm_start && !strategy->uses_prior) {
+        return fail(error, ERROR_USAGE, "--warm-start is for --method auto; %s runs as published", method);
+    }
     if (strategy == NULL || !workbench_prepare(&bench, options_operands(options), error) ||
         !searching_prepare(&searching, &bench, (const strategy_t *[]){strategy, NULL}, &job.plan,
                            error)) {
@@ -214,5 +222,10 @@ bool command_tune(char **arguments, GError **error)
         job.plan.budget = searching.budget != 0 ? searching.budget : SIZE_MAX;
         job.plan.deadline = start + (int64_t)(job.seconds * G_USEC_PER_SEC);
     }
-    return open_bench(&bench, job.plan.budget, error) && tune_and_report(&job, error);
+    if (!open_bench(&bench, job.plan.budget, error)) {
+        return false;
+    }
+    g_autoptr(winners_t) winners = warm_start ? winners_load(bench.store, bench.backend, job.plan.space, error) : NULL;
+    job.plan.winners = winners;
+    return (!warm_start || winners != NULL) && tune_and_report(&job, error);
 }

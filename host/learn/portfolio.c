@@ -44,10 +44,9 @@ static bool *find_anchors(const training_t *training, double *losses)
     return anchors;
 }
 
-static json_t *learn_anchors(const training_t *training, GHashTable *used)
+static json_t *learn_anchors(const training_t *training, double *losses, GHashTable *used)
 {
     size_t programs = training->examples->len;
-    g_autofree double *losses = g_new0(double, training->recipes->len *programs + 1);
     g_autofree bool *is_anchor = find_anchors(training, losses);
     json_t *anchors = json_array();
     for (guint r = 0; r < training->recipes->len; r++) {
@@ -67,6 +66,25 @@ static json_t *learn_anchors(const training_t *training, GHashTable *used)
     return anchors;
 }
 
+/* What each flag did when it was the only change to -O3, if that was ever anything. */
+static json_t *learn_alone(const training_t *training, const double *losses)
+{
+    size_t programs = training->examples->len;
+    json_t *alone = json_object();
+    for (guint r = 0; r < training->recipes->len; r++) {
+        GStrv flags = ((const recipe_t *)training->recipes->pdata[r])->flags;
+        flags += g_str_equal(flags[0], "-O3");
+        bool matters = false;
+        for (size_t p = 0; p < programs; p++) {
+            matters = matters || losses[r * programs + p] != 0;
+        }
+        if (matters && g_strv_length(flags) == 1) {
+            json_object_set_new(alone, flags[0], numbers_to_short_json(losses + r * programs, programs));
+        }
+    }
+    return alone;
+}
+
 json_t *portfolio_learn(const training_t *training)
 {
     g_auto(effects_t) effects = effects_estimate(training);
@@ -74,7 +92,9 @@ json_t *portfolio_learn(const training_t *training)
     size_t programs = training->examples->len;
     g_autofree double *column = g_new(double, programs + 1);
     json_t *flags = json_object();
-    json_t *json = json_pack("{so so}", "flags", flags, "anchors", learn_anchors(training, used));
+    g_autofree double *losses = g_new0(double, training->recipes->len *programs + 1);
+    json_t *json = json_pack("{so so}", "flags", flags, "anchors", learn_anchors(training, losses, used));
+    json_object_set_new(json, "alone", learn_alone(training, losses));
     bool any_helps = false;
     for (guint f = 0; f < effects.flags->len; f++) {
         bool helps = false;

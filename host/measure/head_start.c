@@ -6,6 +6,8 @@
 void head_start_clear(head_start_t *head_start)
 {
     g_clear_pointer(&head_start->predictions, g_array_unref);
+    g_clear_pointer(&head_start->prior, prior_free);
+    g_clear_pointer(&head_start->earlier, g_array_unref);
 }
 
 static bool add_predictions(const subject_t *subject, const tuning_plan_t *plan, GArray *configs,
@@ -32,5 +34,19 @@ bool head_start_take(const subject_t *subject, const tuning_plan_t *plan, head_s
                      problem_t *problem, GError **error)
 {
     problem->predictions = head_start->predictions = g_array_new(FALSE, FALSE, sizeof(config_t));
+    if (plan->winners != NULL) {
+        series_t series = subject_series(subject);
+        problem->earlier = head_start->earlier = winners_for(plan->winners, &series);
+    }
+    if (plan->strategy->uses_prior) {
+        json_t *learnt = model_learnt(plan->model, &predictor_effects, error);
+        /* So that results on the training programs are as honest as on any other. */
+        const char *left_out = subject_program(subject)->name;
+        problem->prior = head_start->prior =
+            learnt != NULL ? prior_new(learnt, plan->space, left_out, error) : NULL;
+        if (problem->prior == NULL) {
+            return false;
+        }
+    }
     return add_predictions(subject, plan, head_start->predictions, error);
 }

@@ -7,6 +7,8 @@
 /* Zero it first. */
 typedef struct {
     GArray *predictions;
+    prior_t *prior;
+    GArray *earlier;
 } head_start_t;
 
 void head_start_clear(head_start_t *head_start);

@@ -4,6 +4,7 @@
 
 #include "learn/model.h"
 #include "measure/subject.h"
+#include "measure/winners.h"
 #include "search/strategy.h"
 
 #define NO_DEADLINE INT64_MAX
@@ -15,6 +16,7 @@ typedef struct {
     size_t budget;
     bool full_space;      /* as problem_t's */
     const model_t *model; /* for a method that starts from one */
+    const winners_t *winners; /* for a warm start; else NULL */
     int64_t deadline;     /* for the search, on g_get_monotonic_time's clock */
 } tuning_plan_t;
 

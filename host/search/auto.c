@@ -1,164 +1,157 @@
-/* The default search: a climb from -O3. It first tries the moves that most often pay on this core,
- * each on top of the best so far, and then random ones. When several moves of a batch help, their
- * union is tried next. Only a strict gain is kept, so the list of flags stays short. */
-#include "search/strategy.h"
+/* The default search. It opens with configurations that won on other programs, and climbs from the
+ * best. Each candidate is the set of moves with the most expected improvement, under a belief that
+ * starts from the training programs and learns from every trial. docs/searching.md has the
+ * ablations. */
+#include <string.h>
+
+#include "search/belief.h"
+#include "search/niches.h"
+#include "search/opening.h"
+#include "search/knob.h"
 
 enum {
-    /* Fixed, so that the search is the same at any -j. */
-    BATCH = 4,
-    /* Three flips in four change nothing, so a random move makes several. */
-    MOST_FLIPS = 8,
+    MOST_MOVES = 30, /* in a candidate; their effects must fit an int16_t */
     MOST_DRAWS = 100,
 };
-
-static const char *const likely_moves[] = {
-    "-funroll-all-loops",
-    "--param=max-completely-peeled-insns=1000 --param=max-completely-peel-times=32",
-    ("--param=max-inline-insns-auto=200 --param=max-inline-insns-single=600 "
-     "--param=large-stack-frame=2048"),
-    "-fno-schedule-insns",
-    "-O2",
-    "-fno-tree-loop-distribute-patterns",
-    "-fno-ivopts",
-    "-fno-tree-loop-vectorize -fno-tree-slp-vectorize",
-    ("--param=max-unroll-times=16 --param=max-unrolled-insns=1000 "
-     "--param=max-average-unrolled-insns=600"),
-    "-ftracer",
-    "-fira-region=all",
-    "-mbranch-cost=4",
-    "-fno-tree-pre",
-    "-fno-if-conversion",
-    "-fno-tree-reassoc",
-    "-fno-schedule-insns2",
-    "-mslow-flash-data",
-    "-fno-tree-ter",
-    "-fno-split-paths",
-    "-mtune=cortex-m7",
-    "-fno-tree-dominator-opts",
-    "-fno-crossjumping -fno-tree-tail-merge",
-    "-fno-tree-loop-im -fno-move-loop-invariants",
-    "-fcode-hoisting",
-    ("--param=max-completely-peeled-insns=2500 --param=max-completely-peel-times=64 "
-     "--param=max-peel-branches=128"),
-    "-fno-guess-branch-probability",
-    "-fno-section-anchors",
-    "-fno-tree-forwprop",
-    "--param=max-inline-insns-auto=600 --param=early-inlining-insns=120",
-    "-fno-if-conversion2",
-    "-fira-loop-pressure",
-    "-fipa-pta",
-};
+#define BATCH ((guint)K("BATCH", 4))
 
 typedef struct {
-    const space_t *space;
+    const problem_t *problem;
     GRand *random;
-    trial_t best;
-    size_t next_move;
-    config_t united;
-    bool has_united;
+    belief_t *belief;
+    GArray *opening; /* of config_t; NULL once proposed */
     GHashTable *tried;
+    niches_t niches;
 } state_t;
 
-static bool propose_if_new(const state_t *state, const config_t *config, GArray *batch)
+static bool mark_tried(const state_t *state, const config_t *config)
 {
-    bool is_new = g_hash_table_add(state->tried, g_bytes_new(config, sizeof *config));
-    if (is_new && batch != NULL) {
-        g_array_append_vals(batch, config, 1);
+    return g_hash_table_add(state->tried, g_bytes_new(config, sizeof *config));
+}
+
+static void propose_if_new(const state_t *state, config_t config, GArray *batch)
+{
+    config_repair(state->problem->space, &config);
+    if (mark_tried(state, &config)) {
+        g_array_append_val(batch, config);
     }
-    return is_new;
 }
 
 static void *start(const problem_t *problem)
 {
     state_t *state = g_new(state_t, 1);
-    *state = (state_t){.space = problem->space,
+    *state = (state_t){.problem = problem,
                        .random = g_rand_new_with_seed(problem->seed),
-                       .best = problem->baseline,
+                       .belief = belief_new(problem),
+                       .opening = opening_choose(problem, (size_t)K("OPEN", 8)),
                        .tried = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
                                                       (GDestroyNotify)g_bytes_unref, NULL)};
-    propose_if_new(state, &state->best.config, NULL);
+    mark_tried(state, &problem->baseline.config);
+    niches_offer(&state->niches, &problem->baseline);
     return state;
 }
 
-static size_t draw(const state_t *state, size_t count)
+/* Over the worlds, of the best change that the batch would hold. */
+static int32_t total_change(const int16_t *reached, const int16_t *sums, const int16_t *effects)
 {
-    return (size_t)g_rand_int_range(state->random, 0, (gint32)count);
-}
-
-static void apply_likely_move(const state_t *state, size_t move, config_t *config)
-{
-    g_auto(GStrv) flags = g_strsplit(likely_moves[move], " ", -1);
-    config_apply(state->space, (const char *const *)flags, config);
-}
-
-static void apply_random_move(const state_t *state, config_t *config)
-{
-    if (draw(state, 4) == 0) { /* it may pay now that the rest has changed */
-        apply_likely_move(state, draw(state, G_N_ELEMENTS(likely_moves)), config);
-        return;
+    int32_t total = 0;
+    for (size_t world = 0; world < WORLDS; world++) {
+        int16_t sum = (int16_t)(sums[world] + effects[world]);
+        total += MIN(sum, reached[world]);
     }
-    for (size_t flips = 1 + draw(state, MOST_FLIPS); flips > 0; flips--) {
-        size_t index = draw(state, state->space->count);
-        const option_t *option = &state->space->options[index];
-        if (option->kind == OPTION_SWITCH) {
-            config_flip(state->space, index, config);
-        } else {
-            config->choice[index] = (uint8_t)draw(state, option->choices);
+    return total;
+}
+
+/* Adds moves while that raises the expected improvement on `reached`: the best change, by world,
+ * that the rest of the batch holds. */
+static config_t compose(const state_t *state, const GArray *outlooks, int16_t *reached)
+{
+    config_t config = belief_position(state->belief)->config;
+    bool taken[SPACE_MAX_OPTIONS] = {false};
+    int16_t sums[WORLDS] = {0};
+    int32_t least = total_change(reached, sums, sums);
+    const int32_t before = least;
+    for (int moves = 0; moves < K("MOVES", MOST_MOVES); moves++) {
+        const outlook_t *best = NULL;
+        least -= (int32_t)(K("RT", 0.02) * (before - least));
+        for (guint i = 0; i < outlooks->len; i++) {
+            const outlook_t *outlook = &g_array_index(outlooks, outlook_t, i);
+            int32_t total = total_change(reached, sums, outlook->effects);
+            if (total < least && !taken[outlook->setting.option]) {
+                least = total;
+                best = outlook;
+            }
+        }
+        if (best == NULL) {
+            break;
+        }
+        taken[best->setting.option] = true;
+        config.choice[best->setting.option] = best->setting.choice;
+        for (size_t world = 0; world < WORLDS; world++) {
+            sums[world] = (int16_t)(sums[world] + best->effects[world]);
         }
     }
+    for (size_t world = 0; world < WORLDS; world++) {
+        reached[world] = MIN(reached[world], sums[world]);
+    }
+    return config;
+}
+
+static config_t mutate(const state_t *state, config_t config, int changes)
+{
+    const space_t *space = state->problem->space;
+    for (; changes > 0; changes--) {
+        gint32 option = g_rand_int_range(state->random, 0, (gint32)space->count);
+        config.choice[option] = (uint8_t)g_rand_int_range(state->random, 0, space->options[option].choices);
+    }
+    return config;
 }
 
 static void propose(void *context, GArray *batch)
 {
     state_t *state = context;
-    if (state->has_united) {
-        propose_if_new(state, &state->united, batch);
+    g_autoptr(GArray) opening = g_steal_pointer(&state->opening);
+    for (guint i = 0; opening != NULL && i < opening->len; i++) {
+        propose_if_new(state, g_array_index(opening, config_t, i), batch);
+    }
+    if (batch->len > 0) {
+        return;
+    }
+    trial_t position = niches_choose(&state->niches, BATCH);
+    belief_move(state->belief, &position);
+    g_autoptr(GArray) outlooks = belief_sample(state->belief, state->random);
+    int16_t reached[WORLDS] = {0};
+    for (guint draws = 0; batch->len < BATCH && draws < 2 * BATCH; draws++) {
+        propose_if_new(state, compose(state, outlooks, reached), batch);
     }
     for (int draws = 0; batch->len < BATCH && draws < MOST_DRAWS; draws++) {
-        config_t config = state->best.config;
-        if (state->next_move < G_N_ELEMENTS(likely_moves)) {
-            apply_likely_move(state, state->next_move++, &config);
-        } else {
-            apply_random_move(state, &config);
-        }
-        propose_if_new(state, &config, batch);
+        propose_if_new(state, mutate(state, position.config, (int)K("KICK", 20)), batch);
     }
 }
 
 static void observe(void *context, const trial_t *trials, size_t count)
 {
     state_t *state = context;
-    const trial_t before = state->best;
-    state->united = before.config;
-    size_t gains = 0;
     for (const trial_t *trial = trials; trial < trials + count; trial++) {
-        if (trial->cost >= before.cost) {
-            continue;
-        }
-        gains++;
-        for (size_t i = 0; i < state->space->count; i++) {
-            if (trial->config.choice[i] != before.config.choice[i]) {
-                state->united.choice[i] = trial->config.choice[i];
-            }
-        }
-        if (trial->cost < state->best.cost) {
-            state->best = *trial;
-        }
+        belief_observe(state->belief, trial);
+        niches_offer(&state->niches, trial);
     }
-    state->has_united = gains > 1;
 }
 
 static void finish(void *context)
 {
     state_t *state = context;
     g_rand_free(state->random);
+    belief_free(state->belief);
+    g_clear_pointer(&state->opening, g_array_unref);
     g_hash_table_unref(state->tried);
     g_free(state);
 }
 
 const strategy_t strategy_auto = {
     .name = "auto",
-    .summary = "climbs from -O3, trying the likeliest changes first (the default)",
+    .summary = "starts from what won elsewhere, and learns which flags matter here (the default)",
+    .uses_prior = true,
     .start = start,
     .propose = propose,
     .observe = observe,

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "base/digest.h"
-#include "flags/config.h"
+#include "search/prior.h"
 
 #define COST_FAILED HUGE_VAL
 
@@ -24,12 +24,16 @@ typedef struct {
     bool full_space;           /* a published method also sets the level, choices and params */
     trial_t baseline;          /* -O3 */
     const GArray *predictions; /* of config_t, for a strategy that has `predictors` */
+    /* For a strategy that `uses_prior`. */
+    const prior_t *prior;
+    const GArray *earlier; /* of config_t: the user's earlier winners; may be NULL */
 } problem_t;
 
 typedef struct {
     const char *name;
     const char *summary;
     const char *const *predictors; /* the methods whose predictions it needs; may be NULL */
+    bool uses_prior;
     bool reports_time;             /* as its paper does */
     /* Returns its state. The problem outlasts it. */
     void *(*start)(const problem_t *problem);

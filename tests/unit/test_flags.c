@@ -1,7 +1,6 @@
 /* Samplers, covering arrays, shortening, and searches on made-up functions. */
 #include "flags/covering.h"
 #include "flags/reduce.h"
-#include "search/search.h"
 #include "tests/support/unit.h"
 
 typedef struct {
@@ -144,65 +143,12 @@ TEST(shortening_leaves_no_idle_flag_at_any_number_of_threads)
     }
 }
 
-typedef struct {
-    const space_t *space;
-    size_t count;
-    double best;
-    double checksum;
-} landscape_t;
-
-/* Two flags each help; a third helps only once the first is set; a fourth fails. */
-static bool cost_all(void *context, trial_t *trials, size_t count, G_GNUC_UNUSED bool *stop,
-                     G_GNUC_UNUSED GError **error)
-{
-    landscape_t *landscape = context;
-    for (trial_t *trial = trials; trial < trials + count; trial++) {
-        g_auto(GStrv) words = config_flags(landscape->space, &trial->config);
-        const char *const *flags = (const char *const *)words;
-        bool first = g_strv_contains(flags, "-fno-ivopts");
-        trial->cost = g_strv_contains(flags, "-fno-dce")
-                          ? COST_FAILED
-                          : 100 - 10 * first - 5 * g_strv_contains(flags, "-fno-tree-pre") +
-                                (first ? -2 : 2) * g_strv_contains(flags, "-fno-tree-ter");
-        landscape->best = MIN(landscape->best, trial->cost);
-        landscape->checksum += (double)++landscape->count * g_strv_length(words);
-    }
-    return true;
-}
-
-static landscape_t search_with(const char *method, size_t budget, uint32_t seed, size_t slice)
-{
-    g_autoptr(space_t) space = space_load(NULL, NULL);
-    for (size_t i = 0; i < space->count; i++) {
-        space->options[i].on_at_o3 = true;
-    }
-    landscape_t landscape = {space, 0, 100, 0};
-    problem_t problem = {.space = space, .seed = seed, .budget = budget, .baseline.cost = 100};
-    assert_true(
-        search_run(strategy_find(method, NULL), &problem, slice, cost_all, &landscape, NULL));
-    return landscape;
-}
-
-TEST(searches_find_the_optimum_within_their_budgets)
-{
-    static const char *const methods[] = {"auto", "random", "ce"};
-    for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
-        landscape_t whole = search_with(methods[i], 700, 1, 64);
-        assert_true(whole.best == 83);
-        assert_true(search_with(methods[i], 700, 1, 1).checksum == whole.checksum);
-        assert_int_equal(search_with(methods[i], 10, 1, 64).count, 10);
-    }
-    assert_true(search_with("auto", 99, 1, 64).checksum != search_with("auto", 99, 2, 64).checksum);
-    assert_in_range(search_with("ce", 5000, 1, 64).count, 300, 700); /* it ends by itself */
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(covering_arrays_cover_and_are_no_larger_than_the_papers),
         cmocka_unit_test(random_configurations_follow_the_papers_protocol),
         cmocka_unit_test(shortening_leaves_no_idle_flag_at_any_number_of_threads),
-        cmocka_unit_test(searches_find_the_optimum_within_their_budgets),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,124 @@
+#include "measure/winners.h"
+
+#include "base/text.h"
+
+enum {
+    MOST_OFFERED = 8
+};
+
+typedef struct {
+    char *series; /* as series_key gives it */
+    char *program;
+    int64_t baseline; /* 0 until it is seen */
+    int64_t time;     /* likewise */
+    config_t config;
+} winner_t;
+
+struct winners {
+    const backend_t *backend;
+    const space_t *space;
+    GArray *all; /* of winner_t */
+};
+
+static void winner_clear(void *data)
+{
+    winner_t *winner = data;
+    g_free(winner->series);
+    g_free(winner->program);
+}
+
+static char *series_key(const series_t *series)
+{
+    return g_strjoin("\n", series->program, series->timing_model, series->compiler, series->source,
+                     NULL);
+}
+
+static bool read_config(const space_t *space, const char *text, config_t *config)
+{
+    g_auto(GStrv) flags = text_split_words(text, NULL);
+    return flags != NULL && g_str_has_prefix(text, "-O") &&
+           config_apply(space, (const char *const *)flags, config) == 0;
+}
+
+static bool consider(void *context, const result_t *result, G_GNUC_UNUSED GError **error)
+{
+    const winners_t *winners = context;
+    GArray *all = winners->all;
+    int64_t time = measurement_time(&result->measurement);
+    if (result->measurement.outcome.status != STATUS_OK || time <= 0 ||
+        !g_str_equal(result->series.board, winners->backend->board->name) ||
+        !g_str_equal(result->series.backend, winners->backend->name)) {
+        return true;
+    }
+    g_autofree char *key = series_key(&result->series);
+    if (all->len == 0 || !g_str_equal(g_array_index(all, winner_t, all->len - 1).series, key)) {
+        winner_t next = {.series = g_strdup(key), .program = g_strdup(result->series.program)};
+        g_array_append_val(all, next);
+    }
+    winner_t *winner = &g_array_index(all, winner_t, all->len - 1);
+    config_t config = {0};
+    if (g_str_equal(result->flags, "-O3")) {
+        winner->baseline = time;
+    } else if ((winner->time == 0 || time < winner->time) &&
+               read_config(winners->space, result->flags, &config)) {
+        winner->time = time;
+        winner->config = config;
+    }
+    return true;
+}
+
+static double ratio_of(const winner_t *winner)
+{
+    return (double)winner->time / (double)winner->baseline;
+}
+
+static int most_gain_first(const void *left, const void *right)
+{
+    return (ratio_of(left) > ratio_of(right)) - (ratio_of(left) < ratio_of(right));
+}
+
+winners_t *winners_load(store_t *store, const backend_t *backend, const space_t *space,
+                        GError **error)
+{
+    g_autoptr(winners_t) winners = g_new(winners_t, 1);
+    *winners = (winners_t){backend, space, g_array_new(FALSE, FALSE, sizeof(winner_t))};
+    g_array_set_clear_func(winners->all, winner_clear);
+    if (!store_each_result(store, consider, winners, error)) {
+        return NULL;
+    }
+    for (guint i = winners->all->len; i-- > 0;) {
+        const winner_t *winner = &g_array_index(winners->all, winner_t, i);
+        if (winner->time == 0 || winner->time >= winner->baseline) {
+            g_array_remove_index(winners->all, i);
+        }
+    }
+    g_array_sort(winners->all, most_gain_first);
+    return g_steal_pointer(&winners);
+}
+
+void winners_free(winners_t *winners)
+{
+    g_array_unref(winners->all);
+    g_free(winners);
+}
+
+size_t winners_count(const winners_t *winners)
+{
+    return winners->all->len;
+}
+
+GArray *winners_for(const winners_t *winners, const series_t *series)
+{
+    GArray *configs = g_array_new(FALSE, FALSE, sizeof(config_t));
+    g_autofree char *key = series_key(series);
+    for (int kinship = 2; kinship >= 0; kinship--) {
+        for (guint i = 0; i < winners->all->len && configs->len < MOST_OFFERED; i++) {
+            const winner_t *winner = &g_array_index(winners->all, winner_t, i);
+            if (g_str_equal(winner->series, key) + g_str_equal(winner->program, series->program) ==
+                kinship) {
+                g_array_append_vals(configs, &winner->config, 1);
+            }
+        }
+    }
+    return configs;
+}

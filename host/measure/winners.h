@@ -1,0 +1,24 @@
+/* The best configurations in a store, from which `--warm-start` begins. */
+#ifndef MEASURE_WINNERS_H
+#define MEASURE_WINNERS_H
+
+#include "flags/config.h"
+#include "store/results.h"
+#include "target/backend.h"
+
+typedef struct winners winners_t;
+
+/* One for each series of this board and backend: its fastest row that beats its -O3 and uses only
+ * flags of the space. Later changes to the store do not reach them. */
+winners_t *winners_load(store_t *store, const backend_t *backend, const space_t *space,
+                        GError **error);
+void winners_free(winners_t *winners);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(winners_t, winners_free)
+
+size_t winners_count(const winners_t *winners);
+
+/* Of config_t, a few: this very series', then those of the same program, then those that gained
+ * most on others. */
+GArray *winners_for(const winners_t *winners, const series_t *series);
+
+#endif

@@ -1,0 +1,38 @@
+#include "search/opening.h"
+
+/* How much an anchor adds to the best change that each program has been `served`. */
+static double added_gain(const prior_t *prior, size_t anchor, const double *served)
+{
+    double gain = 0;
+    for (size_t p = 0; p < prior->programs; p++) {
+        gain += MAX(served[p] - prior->anchor_changes[anchor * prior->programs + p], 0);
+    }
+    return gain;
+}
+
+GArray *opening_choose(const problem_t *problem, size_t anchors)
+{
+    const prior_t *prior = problem->prior;
+    GArray *configs = g_array_new(FALSE, FALSE, sizeof(config_t));
+    if (problem->earlier != NULL) {
+        g_array_append_vals(configs, problem->earlier->data, problem->earlier->len);
+    }
+    g_autofree double *served = g_new0(double, prior->programs + 1);
+    for (; anchors > 0; anchors--) {
+        size_t best = 0;
+        double most = 0;
+        for (size_t a = 0; a < prior->anchors->len; a++) {
+            double gain = added_gain(prior, a, served);
+            best = gain > most ? a : best;
+            most = MAX(most, gain);
+        }
+        if (most == 0) {
+            break;
+        }
+        for (size_t p = 0; p < prior->programs; p++) {
+            served[p] = MIN(served[p], prior->anchor_changes[best * prior->programs + p]);
+        }
+        g_array_append_val(configs, g_array_index(prior->anchors, config_t, best));
+    }
+    return configs;
+}

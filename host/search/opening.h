@@ -1,0 +1,11 @@
+/* The first candidates of the default search: whole configurations that did well elsewhere. */
+#ifndef SEARCH_OPENING_H
+#define SEARCH_OPENING_H
+
+#include "search/strategy.h"
+
+/* Of config_t: the user's earlier results, then at most `anchors` of the prior's, each chosen for
+ * the training programs that those before it serve worst. */
+GArray *opening_choose(const problem_t *problem, size_t anchors);
+
+#endif
