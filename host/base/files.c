@@ -35,6 +35,22 @@ GStrv files_list(const char *folder, const char *suffix)
     return (GStrv)g_ptr_array_free(names, FALSE);
 }
 
+char *files_relative(const char *path, const char *base)
+{
+    g_auto(GStrv) to = g_strsplit(path, "/", -1);
+    g_auto(GStrv) from = g_strsplit(base, "/", -1);
+    size_t shared = 0;
+    while (to[shared] != NULL && g_strcmp0(to[shared], from[shared]) == 0) {
+        shared++;
+    }
+    GString *way = g_string_new("");
+    for (GStrv part = from + shared; *part != NULL && **part != '\0'; part++) {
+        g_string_append(way, "../");
+    }
+    g_autofree char *rest = g_strjoinv("/", to + shared);
+    return g_string_free(g_string_append(way, rest[0] != '\0' ? rest : "."), FALSE);
+}
+
 scratch_t *files_scratch_new(GError **error)
 {
     return g_dir_make_tmp("beebs-tune-XXXXXX", error);

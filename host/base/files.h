@@ -11,6 +11,9 @@ char *files_data_path(const char *relative);
 /* The names in a folder that end in `suffix`, sorted, without hidden ones; none if unreadable. */
 GStrv files_list(const char *folder, const char *suffix);
 
+/* The way from the folder `base` to `path`, both absolute and canonical. The caller frees it. */
+char *files_relative(const char *path, const char *base);
+
 /* A private temporary folder. files_scratch_free removes it with all that it holds. */
 typedef char scratch_t;
 scratch_t *files_scratch_new(GError **error);

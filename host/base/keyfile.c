@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#define HEADING "/"
+
 enum {
     MAX_BYTES = 1 << 20
 };
@@ -11,9 +13,17 @@ enum {
 struct keyfile {
     char *path;
     GKeyFile *keys;
+    GKeyFile *lines; /* the number of each key's line, and under HEADING that of its group */
     GKeyFile *asked; /* the names that the reader knows */
     GError *error;
 };
+
+/* For a key that is missing, its group's line, or else the first. */
+static int line_of(const keyfile_t *file, const char *group, const char *key)
+{
+    int line = g_key_file_get_integer(file->lines, group, key, NULL);
+    return line > 0 ? line : MAX(g_key_file_get_integer(file->lines, group, HEADING, NULL), 1);
+}
 
 void keyfile_refuse(keyfile_t *file, const char *group, const char *key, const char *format, ...)
 {
@@ -22,8 +32,42 @@ void keyfile_refuse(keyfile_t *file, const char *group, const char *key, const c
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     if (file->error == NULL) {
-        fail(&file->error, ERROR_USAGE, "%s: [%s] %s: %s", file->path, group, key, cause);
+        fail(&file->error, ERROR_USAGE, "%s:%d: [%s] %s: %s", file->path, line_of(file, group, key), group, key, cause);
     }
+}
+
+/* *group is that of the lines before, or NULL. */
+static bool read_line(keyfile_t *file, const char *line, int number, char **group, GError **error)
+{
+    g_autofree char *text = *group != NULL && line[0] != '[' ? g_strdup_printf("[%s]\n%s", *group, line) : g_strdup(line);
+    g_autoptr(GKeyFile) alone = g_key_file_new();
+    g_autoptr(GError) cause = NULL;
+    if (!g_key_file_load_from_data(alone, text, strlen(text), G_KEY_FILE_KEEP_TRANSLATIONS, &cause)) {
+        return fail(error, ERROR_USAGE, "%s:%d: %s", file->path, number, cause->message);
+    }
+    g_free(*group);
+    *group = g_key_file_get_start_group(alone);
+    g_auto(GStrv) keys = g_key_file_get_keys(alone, *group, NULL, NULL);
+    const char *key = keys[0] != NULL ? keys[0] : HEADING;
+    if (keys[0] != NULL && g_key_file_has_key(file->lines, *group, key, NULL)) {
+        return fail(error, ERROR_USAGE, "%s:%d: [%s] %s: already given on line %d", file->path, number, *group, key, line_of(file, *group, key));
+    }
+    g_key_file_set_integer(file->lines, *group, key, number);
+    return true;
+}
+
+/* GLib names no line in its errors, and lets a key that comes twice lose its first value. */
+static bool read_lines(keyfile_t *file, const char *text, GError **error)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_autofree char *group = NULL;
+    for (int i = 0; lines[i] != NULL; i++) {
+        const char *line = g_strstrip(lines[i]);
+        if (line[0] != '\0' && line[0] != '#' && !read_line(file, line, i + 1, &group, error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 keyfile_t *keyfile_open(const char *path, const char *group, uint32_t newest, GError **error)
@@ -33,7 +77,10 @@ keyfile_t *keyfile_open(const char *path, const char *group, uint32_t newest, GE
         return NULL;
     }
     g_autoptr(keyfile_t) file = g_new(keyfile_t, 1);
-    *file = (keyfile_t){g_strdup(path), g_key_file_new(), g_key_file_new(), NULL};
+    *file = (keyfile_t){g_strdup(path), g_key_file_new(), g_key_file_new(), g_key_file_new(), NULL};
+    if (!read_lines(file, text, error)) {
+        return NULL;
+    }
     g_autoptr(GError) cause = NULL;
     if (!g_key_file_load_from_data(file->keys, text, strlen(text), G_KEY_FILE_NONE, &cause)) {
         fail(error, ERROR_USAGE, "%s: %s", path, cause->message);
@@ -56,6 +103,7 @@ void keyfile_free(keyfile_t *file)
 {
     g_free(file->path);
     g_key_file_unref(file->keys);
+    g_key_file_unref(file->lines);
     g_key_file_unref(file->asked);
     g_clear_error(&file->error);
     g_free(file);
@@ -129,11 +177,14 @@ bool keyfile_boolean(keyfile_t *file, const char *group, const char *key)
     return value;
 }
 
-static bool all_known(const char *kind, GStrv names, GStrv known, GError **error)
+/* The names are of keys in `group`, or of groups if that is NULL. */
+static bool all_known(const keyfile_t *file, const char *group, GStrv names, GStrv known, GError **error)
 {
     for (; *names != NULL; names++) {
         if (!g_strv_contains((const char *const *)known, *names)) {
-            return fail_unknown(error, kind, *names, (const char *const *)known);
+            fail_unknown(error, group != NULL ? "key" : "group", *names, (const char *const *)known);
+            g_prefix_error(error, "%s:%d: ", file->path, group != NULL ? line_of(file, group, *names) : line_of(file, *names, HEADING));
+            return false;
         }
     }
     return true;
@@ -144,14 +195,13 @@ bool keyfile_finish(keyfile_t *file, GError **error)
     /* A misspelt name comes first: it is the cause of the "missing" that it leads to. */
     g_auto(GStrv) groups = keyfile_groups(file);
     g_auto(GStrv) known_groups = g_key_file_get_groups(file->asked, NULL);
-    bool known = all_known("group", groups, known_groups, error);
+    bool known = all_known(file, NULL, groups, known_groups, error);
     for (GStrv group = groups; known && *group != NULL; group++) {
         g_auto(GStrv) keys = keyfile_keys(file, *group);
         g_auto(GStrv) known_keys = g_key_file_get_keys(file->asked, *group, NULL, NULL);
-        known = all_known("key", keys, known_keys, error);
+        known = all_known(file, *group, keys, known_keys, error);
     }
     if (!known) {
-        g_prefix_error(error, "%s: ", file->path);
         return false;
     }
     if (file->error != NULL) {

@@ -1,4 +1,4 @@
-/* The project's key files (boards, the flag space), with errors that name the file and key. */
+/* Key files (boards, projects, the flag space), with errors that name the file, line and key. */
 #ifndef BASE_KEYFILE_H
 #define BASE_KEYFILE_H
 

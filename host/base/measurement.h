@@ -50,6 +50,7 @@ typedef struct {
     /* What the work took when it was really done, now or before. Not kept with a stored result. */
     int64_t compile_microseconds;
     int64_t image_microseconds; /* linking and running, which equal images share */
+    int64_t timed_microseconds; /* the least CPU time of several fresh compiles; 0 if none */
 } measurement_t;
 
 /* STATUS_OK, unchecked, and NO_VALUE for every number. */

@@ -124,7 +124,7 @@ bool process_run(const char *const *argv, const process_limits_t *limits, proces
     GPid child = 0;
     int output = -1;
     int errors = -1;
-    if (!g_spawn_async_with_pipes(NULL, (char **)argv, environment,
+    if (!g_spawn_async_with_pipes(limits->working_folder, (char **)argv, environment,
                                   G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, confine_child,
                                   (void *)limits, &child, NULL, &output, &errors, error)) {
         return false;

@@ -33,6 +33,15 @@ char *text_read_file(const char *path, size_t max_bytes, GError **error)
     return g_strdelimit(g_string_free(text, FALSE), "\r", '\n');
 }
 
+size_t text_line_at(const char *text, const char *place)
+{
+    size_t line = 1;
+    for (; text < place; text++) {
+        line += *text == '\n';
+    }
+    return line;
+}
+
 GStrv text_split_words(const char *text, GError **error)
 {
     GStrv words = NULL;
@@ -51,6 +60,19 @@ static bool is_plain_word(const char *word)
 {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=+,./:@%";
     return *word != '\0' && word[strspn(word, plain)] == '\0';
+}
+
+GStrv text_split_flags(const char *text, GError **error)
+{
+    g_auto(GStrv) words = text_split_words(text, error);
+    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+    for (GStrv word = words; word != NULL && *word != NULL; word++) {
+        bool takes_next = g_str_equal(*word, "--param") && word[1] != NULL;
+        g_autofree char *flag = takes_next ? g_strconcat("--param=", word[1], NULL) : g_strdup(*word);
+        g_strv_builder_add(flags, flag);
+        word += takes_next;
+    }
+    return words != NULL ? g_strv_builder_end(flags) : NULL;
 }
 
 char *text_join_words(const char *const *words)

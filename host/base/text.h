@@ -10,8 +10,14 @@
  * caller frees it. Fails with ERROR_USAGE, naming the file. */
 char *text_read_file(const char *path, size_t max_bytes, GError **error);
 
+/* The line, from 1, on which `place` is. */
+size_t text_line_at(const char *text, const char *place);
+
 /* Words as a shell would split them; none for blank text. Fails with ERROR_USAGE. */
 GStrv text_split_words(const char *text, GError **error);
+
+/* The same, with each `--param X` made the one word `--param=X`. */
+GStrv text_split_flags(const char *text, GError **error);
 
 /* The reverse: one line, quoted only where a shell needs it. */
 char *text_join_words(const char *const *words);

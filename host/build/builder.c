@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "build/diagnosis.h"
+#include "build/project.h"
 
 /* The linker script places the harness by this name. */
 #define HARNESS_OBJECT "beebs-tune-harness.o"
@@ -127,10 +128,23 @@ GPtrArray *builder_command(const builder_t *builder, const program_t *program,
 {
     GPtrArray *command = toolchain_command(builder->toolchain);
     command_add_all(command, (const char *const *)builder->target->cflags);
+    if (program->own_flags != NULL) {
+        /* Whatever else they make GCC write, it is not written in the user's tree. */
+        g_autofree char *folder = g_strconcat(builder->scratch, "/", NULL);
+        command_add_all(command, (const char *const *)program->own_flags);
+        command_add(command, "-dumpdir", folder, NULL);
+    }
     command_add_all(command, flags);
-    command_add_all(command, (const char *const *)program->options);
+    if (program->options != NULL) {
+        command_add_all(command, (const char *const *)program->options);
+    }
     command_add(command, "-I", builder->interface_folder, NULL);
     return command;
+}
+
+bool builder_run(const builder_t *builder, const program_t *program, GPtrArray *command, process_result_t *result, GError **error)
+{
+    return command_run_in(program->working_folder, command, builder->scratch, result, error);
 }
 
 static bool starts_with_any(const char *word, const char *const *prefixes)
@@ -173,6 +187,7 @@ static bool uses_lto(const GPtrArray *command)
 void build_clear(build_t *build)
 {
     g_clear_pointer(&build->assembly, g_ptr_array_unref);
+    g_clear_pointer(&build->objects, g_ptr_array_unref);
     g_clear_pointer(&build->image, image_free);
 }
 
@@ -194,7 +209,7 @@ bool builder_compile(const builder_t *builder, const program_t *program, const c
         }
         command_add(command, "-S", *source, "-o", "-", NULL);
         g_auto(process_result_t) result = {0};
-        if (!command_run(command, builder->scratch, &result, error)) {
+        if (!builder_run(builder, program, command, &result, error)) {
             return false;
         }
         build->compile_microseconds += result.cpu_microseconds;
@@ -211,6 +226,15 @@ bool builder_compile(const builder_t *builder, const program_t *program, const c
 static bool add_link_inputs(GPtrArray *command, const program_t *program, const build_t *build,
                             const char *folder, GError **error)
 {
+    if (program->project != NULL) {
+        /* The workload comes first, so that it can stand in for a function of the firmware's. */
+        command_add(command, "-Wl,--allow-multiple-definition", NULL);
+        for (guint i = 0; i < build->objects->len; i++) {
+            command_add(command, build->objects->pdata[i], NULL);
+        }
+        command_add_all(command, (const char *const *)program->project->link_flags);
+        return true;
+    }
     for (guint i = 0; i < build->assembly->len; i++) {
         const char *text = build->assembly->pdata[i];
         g_autofree char *path = g_strdup_printf("%s/%u.s", folder, i);
@@ -238,7 +262,7 @@ bool builder_link(const builder_t *builder, const program_t *program, const char
     g_autofree char *harness = g_build_filename(builder->scratch, HARNESS_OBJECT, NULL);
     g_autofree char *output = g_build_filename(folder, "image.elf", NULL);
     g_autoptr(GPtrArray) command = builder_command(builder, program, flags);
-    if (!uses_lto(command)) { /* loading the plug-in is a fifth of a link */
+    if (!uses_lto(command) && (program->project == NULL || !program->project->has_lto)) { /* loading the plug-in is a fifth of a link */
         command_add(command, "-fno-use-linker-plugin", NULL);
     }
     command_add_all(command, link_flags);
@@ -249,7 +273,7 @@ bool builder_link(const builder_t *builder, const program_t *program, const char
     command_add(command, "-lm", "-o", output, NULL);
 
     g_auto(process_result_t) result = {0};
-    if (!command_run(command, folder, &result, error)) {
+    if (!command_run_in(program->project != NULL ? program->folder : NULL, command, folder, &result, error)) {
         return false;
     }
     build->link_microseconds = result.cpu_microseconds;

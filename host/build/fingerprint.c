@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+const char *const fingerprint_levels[] = {"-O0", "-O2", "-Os", NULL};
+
 /* -1 unless it is a regular file. */
 static int64_t written_at(const char *path)
 {
@@ -13,8 +15,9 @@ static int64_t written_at(const char *path)
     return status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
 }
 
-static void note_file(fingerprint_t *fingerprint, const char *path)
+static void note_file(fingerprint_t *fingerprint, const program_t *program, const char *name)
 {
+    g_autofree char *path = program->working_folder != NULL && !g_path_is_absolute(name) ? g_build_filename(program->working_folder, name, NULL) : g_strdup(name);
     if (g_ptr_array_find_with_equal_func(fingerprint->files, path, g_str_equal, NULL)) {
         return;
     }
@@ -26,7 +29,7 @@ static void note_file(fingerprint_t *fingerprint, const char *path)
 }
 
 /* Line markers name the files read. They stay out of the key, so that a program can move. */
-static void read_preprocessed(char *text, fingerprint_t *fingerprint, GChecksum *sum)
+static void read_preprocessed(char *text, const program_t *program, fingerprint_t *fingerprint, GChecksum *sum)
 {
     char *rest = NULL;
     for (char *line = strtok_r(text, "\n", &rest); line != NULL;
@@ -36,48 +39,58 @@ static void read_preprocessed(char *text, fingerprint_t *fingerprint, GChecksum 
         if (line[0] == '#' && line[1] == ' ' && open != close) {
             *close = '\0';
             g_autofree char *path = g_strcompress(open + 1);
-            note_file(fingerprint, path);
+            note_file(fingerprint, program, path);
         } else {
             digest_add_text(sum, line);
         }
     }
 }
 
-static bool preprocess(const builder_t *builder, const program_t *program, const char *level,
+static bool preprocess(const builder_t *builder, const program_t *program, const char *variant,
                        fingerprint_t *fingerprint, GChecksum *sum, GError **error)
 {
-    g_autoptr(GPtrArray) command = builder_command(builder, program, (const char *[]){level, NULL});
+    g_autoptr(GPtrArray) command = builder_command(builder, program, (const char *[]){variant, NULL});
     command_add(command, "-E", NULL);
     command_add_all(command, (const char *const *)program->sources);
     g_auto(process_result_t) result = {0};
-    if (!command_run(command, builder->scratch, &result, error)) {
+    if (!builder_run(builder, program, command, &result, error)) {
         return false;
     }
     fingerprint->complete = fingerprint->complete && result.succeeded;
-    read_preprocessed(result.output, fingerprint, sum);
+    read_preprocessed(result.output, program, fingerprint, sum);
     return true;
 }
 
-bool fingerprint_take(const builder_t *builder, const program_t *program,
-                      fingerprint_t *fingerprint, GError **error)
+fingerprint_t fingerprint_of_nothing(digest_t key)
 {
-    *fingerprint = (fingerprint_t){.complete = true,
-                                   .files = g_ptr_array_new_with_free_func(g_free),
-                                   .stamps = g_array_new(FALSE, FALSE, sizeof(int64_t))};
-    g_autoptr(GChecksum) sum = digest_begin();
-    digest_add_text(sum, builder->key.text);
-    for (GStrv option = program->options; *option != NULL; option++) {
+    return (fingerprint_t){key, true, g_ptr_array_new_with_free_func(g_free), g_array_new(FALSE, FALSE, sizeof(int64_t))};
+}
+
+static void add_options(GChecksum *sum, GStrv options)
+{
+    for (GStrv option = options; options != NULL && *option != NULL; option++) {
         if (!g_str_has_prefix(*option, "-I")) { /* the headers themselves count instead */
             digest_add_text(sum, *option);
         }
     }
+}
+
+bool fingerprint_take(const builder_t *builder, const program_t *program, const char *const *variants,
+                      fingerprint_t *fingerprint, GError **error)
+{
+    *fingerprint = fingerprint_of_nothing((digest_t){""});
+    g_autoptr(GChecksum) sum = digest_begin();
+    digest_add_text(sum, builder->key.text);
+    add_options(sum, program->own_flags);
+    add_options(sum, program->options);
     for (GStrv source = program->sources; *source != NULL; source++) {
-        note_file(fingerprint, *source);
+        note_file(fingerprint, program, *source);
     }
-    /* The level sets macros, and these may choose other headers. */
-    static const char *const levels[] = {"-O0", "-O2", "-Os"};
-    for (size_t i = 0; i < G_N_ELEMENTS(levels) && fingerprint->complete; i++) {
-        if (!preprocess(builder, program, levels[i], fingerprint, sum, error)) {
+    if (variants == NULL && !preprocess(builder, program, NULL, fingerprint, sum, error)) {
+        return false;
+    }
+    for (; variants != NULL && *variants != NULL && fingerprint->complete; variants++) {
+        if (!preprocess(builder, program, *variants, fingerprint, sum, error)) {
             return false;
         }
     }

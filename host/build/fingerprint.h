@@ -11,8 +11,15 @@ typedef struct {
     GArray *stamps; /* when each of `files` was last written */
 } fingerprint_t;
 
-bool fingerprint_take(const builder_t *builder, const program_t *program,
+/* The level sets macros, and these may choose other headers. */
+extern const char *const fingerprint_levels[];
+
+/* Preprocesses with each of `variants` in turn, or just once if that is NULL. */
+bool fingerprint_take(const builder_t *builder, const program_t *program, const char *const *variants,
                       fingerprint_t *fingerprint, GError **error);
+
+/* One that is complete, and depends on no file. */
+fingerprint_t fingerprint_of_nothing(digest_t key);
 void fingerprint_clear(fingerprint_t *fingerprint);
 
 /* Fails if a file has been written since: a build made now must not be stored under the key. */

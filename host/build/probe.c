@@ -49,10 +49,10 @@ static bool remove_refused(const probe_t *probe, size_t first, size_t end, GErro
     return remove_refused(probe, middle, end, error) && remove_refused(probe, first, middle, error);
 }
 
-static bool read_states(const probe_t *probe, GError **error)
+static bool read_states(const probe_t *probe, uint8_t level, GError **error)
 {
     g_autoptr(GPtrArray) command = probe_command(probe);
-    command_add(command, "-Q", "--help=optimizers", NULL);
+    command_add(command, probe->space->options[SPACE_LEVEL].spellings[level], "-Q", "--help=optimizers", NULL);
     g_auto(process_result_t) result = {0};
     if (!command_run(command, NULL, &result, error)) {
         return false;
@@ -67,18 +67,22 @@ static bool read_states(const probe_t *probe, GError **error)
         setting_t setting;
         if (enabled &&
             space_find(probe->space, g_strdelimit(g_strchug(*line), " \t", '\0'), &setting)) {
-            probe->space->options[setting.option].on_at_o3 = true;
+            probe->space->options[setting.option].on_at[level] = true;
         }
     }
     return true;
 }
 
-space_t *probe_space(const toolchain_t *toolchain, const char *const *cflags, GError **error)
+space_t *probe_space(const toolchain_t *toolchain, const char *const *cflags, unsigned extras, GError **error)
 {
-    g_autoptr(space_t) space = space_load(NULL, error);
+    g_autoptr(space_t) space = space_load(NULL, extras, error);
     probe_t probe = {toolchain, cflags, space};
-    if (space == NULL || !read_states(&probe, error) ||
-        !remove_refused(&probe, SPACE_LEVEL + 1, space->count, error)) {
+    for (uint8_t level = 0; space != NULL && level < space->options[SPACE_LEVEL].choices; level++) {
+        if (!read_states(&probe, level, error)) {
+            return NULL;
+        }
+    }
+    if (space == NULL || !remove_refused(&probe, SPACE_LEVEL + 1, space->count, error)) {
         return NULL;
     }
     return g_steal_pointer(&space);

@@ -5,8 +5,8 @@
 #include "build/toolchain.h"
 #include "flags/space.h"
 
-/* The bundled space less the options that the compiler refuses or warns about, with `on_at_o3`
- * set. `cflags` are the board's. The caller frees it. */
-space_t *probe_space(const toolchain_t *toolchain, const char *const *cflags, GError **error);
+/* The bundled space less the options that the compiler refuses or warns about, with `on_at`
+ * set. `cflags` are the board's, and `extras` as space_load's. The caller frees it. */
+space_t *probe_space(const toolchain_t *toolchain, const char *const *cflags, unsigned extras, GError **error);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "build/automake.h"
+#include "build/project.h"
 
 enum {
     MAX_FOLDER_DEPTH = 8,
@@ -15,9 +16,13 @@ enum {
 void program_free(program_t *program)
 {
     g_free(program->name);
+    g_free(program->path);
     g_free(program->folder);
     g_strfreev(program->sources);
     g_strfreev(program->options);
+    g_clear_pointer(&program->project, project_free);
+    g_free(program->working_folder);
+    g_strfreev(program->own_flags);
     g_free(program);
 }
 
@@ -96,8 +101,8 @@ static void add_program(GPtrArray *programs, const char *path, const char *folde
 {
     add_suite_support(folder, sources, options);
     program_t *program = g_new(program_t, 1);
-    *program = (program_t){g_filename_display_basename(path), g_strdup(folder),
-                           steal_words(sources), steal_words(options)};
+    *program = (program_t){g_filename_display_basename(path), g_strdup(path), g_strdup(folder),
+                           steal_words(sources), steal_words(options), NULL, NULL, NULL};
     if (g_str_has_suffix(program->name, ".c")) {
         program->name[strlen(program->name) - 2] = '\0';
     }
@@ -183,7 +188,7 @@ static bool add_path(GPtrArray *programs, const char *argument, GError **error)
     g_autofree char *path = g_canonicalize_filename(argument, NULL);
     if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
         if (!g_str_has_suffix(path, ".c") || !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-            return fail(error, ERROR_USAGE, "'%s' is neither a .c file nor a folder", argument);
+            return fail(error, ERROR_USAGE, "'%s' is neither a .c file nor a folder, nor a " PROJECT_SUFFIX " file from 'beebs-tune init'", argument);
         }
         add_file(programs, path);
         return true;
@@ -200,6 +205,18 @@ static bool add_path(GPtrArray *programs, const char *argument, GError **error)
     }
     return added && (programs->len > before ||
                      fail(error, ERROR_USAGE, "found no program's sources in '%s'", argument));
+}
+
+static bool add_project(GPtrArray *programs, const char *const *arguments, GError **error)
+{
+    if (programs->len > 0 || arguments[1] != NULL) {
+        return fail(error, ERROR_USAGE, "%s is a project, and must be the only PROGRAM", *arguments);
+    }
+    program_t *program = project_open(*arguments, error);
+    if (program != NULL) {
+        g_ptr_array_add(programs, program);
+    }
+    return program != NULL;
 }
 
 /* Suggests a bundled name for a bare word, and a neighbouring file for a path. */
@@ -226,7 +243,9 @@ GPtrArray *programs_find(const char *const *arguments, GError **error)
     for (; *arguments != NULL; arguments++) {
         g_autofree char *named = g_build_filename(bundled, *arguments, NULL);
         bool added = false;
-        if (g_file_test(*arguments, G_FILE_TEST_EXISTS)) {
+        if (g_str_has_suffix(*arguments, PROJECT_SUFFIX)) {
+            added = add_project(programs, arguments, error);
+        } else if (g_file_test(*arguments, G_FILE_TEST_EXISTS)) {
             added = add_path(programs, *arguments, error);
         } else if (g_ascii_isalnum(**arguments) && g_file_test(named, G_FILE_TEST_IS_DIR)) {
             added = add_path(programs, named, error);

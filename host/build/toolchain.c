@@ -3,6 +3,8 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "build/scope.h"
+
 #define DRIVER "arm-none-eabi-gcc"
 #define MEMORY_BYTES (UINT64_C(4) << 30)
 
@@ -32,7 +34,12 @@ void command_add_all(GPtrArray *command, const char *const *words)
 
 bool command_run(GPtrArray *command, const char *scratch, process_result_t *result, GError **error)
 {
-    process_limits_t limits = {TOOLCHAIN_CPU_SECONDS, MEMORY_BYTES, scratch};
+    return command_run_in(NULL, command, scratch, result, error);
+}
+
+bool command_run_in(const char *folder, GPtrArray *command, const char *scratch, process_result_t *result, GError **error)
+{
+    process_limits_t limits = {TOOLCHAIN_CPU_SECONDS, MEMORY_BYTES, scratch, folder};
     g_ptr_array_add(command, NULL);
     bool ran = process_run((const char *const *)command->pdata, &limits, result, error);
     g_ptr_array_set_size(command, (int)command->len - 1);
@@ -144,7 +151,11 @@ bool toolchain_check_spelling(const toolchain_t *toolchain, const char *const *f
     /* With -### the driver checks its options and runs nothing. */
     g_autoptr(GPtrArray) command = toolchain_command(toolchain);
     command_add(command, "-###", "-S", "-xc", "/dev/null", NULL);
-    command_add_all(command, flags);
+    for (; *flags != NULL; flags++) {
+        if (scope_file(*flags) == NULL) {
+            command_add(command, *flags, NULL);
+        }
+    }
     g_auto(process_result_t) result = {0};
     if (!command_run(command, NULL, &result, error)) {
         return false;

@@ -9,6 +9,7 @@
 typedef bool command_t(char **arguments, GError **error);
 
 command_t command_tune;
+command_t command_pareto;
 command_t command_measure;
 command_t command_flags;
 command_t command_boards;

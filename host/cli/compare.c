@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/searching.h"
 #include "report/comparison.h"
-#include "report/json.h"
+#include "report/finding.h"
 #include "report/lines.h"
 #include "report/terminal.h"
 
@@ -35,13 +35,13 @@ static void end_search(job_t *job, size_t program)
         return;
     }
     const char *name = ((const program_t *)comparison->programs->pdata[program])->name;
-    const outcome_t *outcome = &comparison_tuning(comparison, program, 0, 0)->baseline.outcome;
+    const outcome_t *outcome = &comparison_tuning(comparison, program, 0, 0)->panel->baseline->measurements[0].outcome;
     if (outcome->status != STATUS_OK) {
-        progress_note(job->progress, "%s: %s at -O3: %s", name, status_names[outcome->status],
+        progress_note(job->progress, "%s: %s at the baseline: %s", name, status_names[outcome->status],
                       outcome->message);
     }
     if (job->bench->json) {
-        json_t *line = report_json_comparison(comparison, program, job->bench->backend);
+        json_t *line = report_json_comparison(comparison, program);
         lines_put(job->lines, program, report_json_line(line));
     }
 }
@@ -52,16 +52,13 @@ static bool run_search(void *context, size_t index, GError **error)
     size_t program = index / comparison_searches_a_program(job->comparison);
     tuning_plan_t plan = comparison_plan(job->comparison, index);
     tuning_t *tuning = &job->comparison->tunings[index];
-    g_autoptr(subject_t) subject =
-        subject_open(&job->bench->evaluator, job->bench->programs->pdata[program], error);
-    if (subject == NULL || !tuning_start(subject, tuning, error)) {
+    plan.evaluated = count_step;
+    plan.watcher = job->progress;
+    const program_t *searched = job->bench->programs->pdata[program];
+    if (!tuning_start(&plan, &searched, 1, tuning, error) || (tuning_works(tuning) && !tuning_search(&plan, tuning, error))) {
         return false;
     }
-    subject_watch(subject, count_step, job->progress);
-    if (tuning->baseline.outcome.status == STATUS_OK &&
-        !tuning_search(subject, &plan, tuning, error)) {
-        return false;
-    }
+    panel_close(tuning->panel);
     progress_skip(job->progress, (int64_t)plan.budget - tuning->evaluations);
     end_search(job, program);
     return true;
@@ -93,8 +90,13 @@ static bool compare_and_report(const workbench_t *bench, comparison_t *compariso
     if (!bench->json) {
         report_comparison(comparison, bench->backend);
     }
+    bool saved = all_ok;
     for (size_t i = 0; i < bench->programs->len; i++) {
-        all_ok = all_ok && comparison_is_whole(comparison, i);
+        if (saved && comparison_is_whole(comparison, i)) {
+            g_autoptr(json_t) finding = report_json_comparison(comparison, i);
+            saved = finding_save(&bench->evaluator, bench->programs->pdata[i], "compare", "", finding, error);
+        }
+        all_ok = all_ok && saved && comparison_is_whole(comparison, i);
     }
     workbench_report_work(bench);
     return all_ok;
@@ -109,7 +111,7 @@ static GPtrArray *find_methods(const char *const *lists, GError **error)
     }
     g_autofree char *joined = lists != NULL ? g_strjoinv(",", (char **)lists) : NULL;
     for (char *rest = joined; rest != NULL;) {
-        const strategy_t *method = strategy_find(g_strstrip(strsep(&rest, ",")), error);
+        const strategy_t *method = strategy_find(strategies, g_strstrip(strsep(&rest, ",")), error);
         if (method == NULL) {
             return NULL;
         }
@@ -122,7 +124,7 @@ static GPtrArray *find_methods(const char *const *lists, GError **error)
 
 bool command_compare(char **arguments, GError **error)
 {
-    g_autofree char *summaries = strategy_summaries();
+    g_autofree char *summaries = strategy_summaries(strategies);
     g_autofree char *notes = g_strconcat(
         "Seconds are those of one core with an empty database: work that is found stored counts\n"
         "for as long as it took when it was done.\n\nMethods:\n",
@@ -134,7 +136,7 @@ bool command_compare(char **arguments, GError **error)
     g_autoptr(options_t) options = options_new(
         "[PROGRAM...]", "Runs search methods on the same programs, budget and seeds.", notes);
     g_auto(workbench_t) bench = {0};
-    g_auto(searching_t) searching = {.space_name = "full"};
+    g_auto(searching_t) searching = {.space_name = "full", .goal.objectives = 1, .default_budget = DEFAULT_BUDGET};
     const char *const *names = NULL;
     uint64_t seeds = DEFAULT_SEEDS;
     options_texts(options, "method", "NAME,...", &names, "Which to compare; may be repeated (all)");

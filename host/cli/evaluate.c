@@ -96,7 +96,7 @@ bool command_evaluate(char **arguments, GError **error)
         return false;
     }
     g_autoptr(space_t) space =
-        workbench_open(&bench, error) ? workbench_space(&bench, error) : NULL;
+        workbench_open(&bench, error) ? workbench_space(&bench, 0, error) : NULL;
     if (space == NULL) {
         return false;
     }

@@ -18,7 +18,7 @@ static void print_json(const option_t *option)
     report_json_print(json_pack(
         "{ss ss ss so so ss}", "name", option->name, "kind", kind_names[option->kind], "family",
         option->family, "flags", report_json_words(spellings_of(option)), "on_at_O3",
-        option->kind == OPTION_SWITCH ? json_boolean(option->on_at_o3) : json_null(), "meaning",
+        option->kind == OPTION_SWITCH ? json_boolean(option->on_at[0]) : json_null(), "meaning",
         option->meaning));
 }
 
@@ -26,7 +26,7 @@ static void add_row(table_t *table, const option_t *option)
 {
     g_autoptr(GString) values = g_string_new("");
     if (option->kind == OPTION_SWITCH) {
-        g_string_append(values, option->on_at_o3 ? "on at -O3" : "off at -O3");
+        g_string_append(values, option->on_at[0] ? "on at -O3" : "off at -O3");
     } else {
         for (const char *const *flag = spellings_of(option); *flag != NULL; flag++) {
             const char *equals = strrchr(*flag, '=');
@@ -54,7 +54,7 @@ bool command_flags(char **arguments, GError **error)
         !workbench_prepare(&bench, options_operands(options), error)) {
         return false;
     }
-    g_autoptr(space_t) space = workbench_space(&bench, error);
+    g_autoptr(space_t) space = workbench_space(&bench, 0, error);
     if (space == NULL) {
         return false;
     }

@@ -22,6 +22,7 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"tune", command_tune, "search for flags that beat -O3 (the default command)"},
+    {"pareto", command_pareto, "find the best trade-offs, such as speed against size"},
     {"measure", command_measure, "build, check and time programs with given flags"},
     {"predict", command_predict, "suggest flags from a trained model, without searching"},
     {"compare", command_compare, "run search methods side by side"},
@@ -43,7 +44,7 @@ static const struct {
 static void print_help(FILE *stream)
 {
     fputs("Usage: beebs-tune [COMMAND] [OPTION...] [PROGRAM...]\n"
-          "Finds the GCC flags that make Cortex-M3 code faster than -O3.\n\nCommands:\n",
+          "Finds the GCC flags that make Cortex-M3 code faster than -O3 or smaller than -Os.\n\nCommands:\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);

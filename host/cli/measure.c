@@ -21,14 +21,6 @@ typedef struct {
     bool *done;
 } job_t;
 
-static bool take_profile(const job_t *job, subject_t *subject, profile_t *profile, GError **error)
-{
-    g_auto(product_t) product = {0};
-    return subject_build(subject, job->flags, &product, error) &&
-           (product.image == NULL || profile_take(job->bench->board, product.image,
-                                                  (int64_t)job->bench->limit, profile, error));
-}
-
 static bool measure_program(void *context, size_t index, GError **error)
 {
     const job_t *job = context;
@@ -38,7 +30,7 @@ static bool measure_program(void *context, size_t index, GError **error)
     profile_t *profile = &job->profiles[index];
     g_autoptr(subject_t) subject = subject_open(&bench->evaluator, program, error);
     if (subject == NULL || !subject_measure(subject, job->flags, measurement, error) ||
-        (job->wants_profile && !take_profile(job, subject, profile, error))) {
+        (job->wants_profile && !subject_profile(subject, job->flags, profile, error))) {
         return false;
     }
     job->done[index] = true;
@@ -99,22 +91,22 @@ bool command_measure(char **arguments, GError **error)
         "  beebs-tune measure --board stm32vldiscovery --flags=\"-O2 -funroll-loops\" my.c\n"
         "  beebs-tune measure --board stm32vldiscovery --profile sha256\n");
     g_auto(workbench_t) bench = {0};
-    const char *line = "-O3";
+    const char *line = NULL;
     bool wants_profile = false;
-    options_text(options, "flags", "FLAGS", &line, "GCC's flags, as one argument (-O3)");
+    options_text(options, "flags", "FLAGS", &line, "GCC's flags, as one argument (-O3; a project's own)");
     options_switch(options, "profile", &wants_profile, "Give simulated cycles by function");
     workbench_add_options(&bench, options);
-    if (!options_parse(options, arguments, error)) {
+    if (!options_parse(options, arguments, error) || !workbench_prepare(&bench, options_operands(options), error)) {
         return false;
     }
-    g_auto(GStrv) words = text_split_words(line, error);
+    const char *usual = workbench_project(&bench) != NULL ? "" : "-O3";
+    g_auto(GStrv) words = text_split_words(line != NULL ? line : usual, error);
     const char *const *flags = (const char *const *)words;
     if (flags == NULL) {
         g_prefix_error(error, "--flags: ");
         return false;
     }
-    if (!workbench_prepare(&bench, options_operands(options), error) ||
-        !toolchain_check_spelling(bench.toolchain, flags, error)) {
+    if (!workbench_check_flags(&bench, flags, error)) {
         return false;
     }
     if (wants_profile && !bench.board->has_simulator) {

@@ -30,7 +30,7 @@ static bool check(job_t *job, const program_t *program, const GArray *advice,
                   measurement_t *measurements, GError **error)
 {
     g_autoptr(subject_t) subject = subject_open(&job->bench->evaluator, program, error);
-    bool measured = subject != NULL && subject_baseline(subject, &measurements[0], error);
+    bool measured = subject != NULL && subject_baseline(subject, NULL, &measurements[0], error);
     bool any_ok = false;
     for (guint i = 0; measured && i < advice->len; i++) {
         measured =
@@ -121,7 +121,7 @@ bool command_predict(char **arguments, GError **error)
     }
     g_autoptr(model_t) model = workbench_model(&bench, path, error);
     g_autoptr(space_t) space = model != NULL && model_learnt(model, job.method, error) != NULL
-                                   ? workbench_space(&bench, error)
+                                   ? workbench_space(&bench, 0, error)
                                    : NULL;
     job.model = model;
     job.space = space;

@@ -1,4 +1,4 @@
-/* What `tune` and `compare` share: the options of a search, and the plan that they make. */
+/* What `tune`, `pareto` and `compare` share: the options of a search, and the plan that they make. */
 #ifndef CLI_SEARCHING_H
 #define CLI_SEARCHING_H
 
@@ -7,9 +7,12 @@
 
 #define DEFAULT_BUDGET 100
 
-/* Zero it first, but for `space_name`. */
+/* Zero it first, but for `default_budget`, `space_name` and the goal's objectives. */
 typedef struct {
+    uint64_t default_budget;
+
     /* From the command line. */
+    goal_t goal; /* owned */
     const char *space_name; /* "own" or "full" */
     const char *model_path;
     uint64_t budget; /* 0 if none is given */

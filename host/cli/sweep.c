@@ -185,6 +185,7 @@ bool command_sweep(char **arguments, GError **error)
         "  random        -O1, -O2 or -O3, and each switch on or off with probability 1/2\n"
         "  covering2..4  every setting of any 2, 3 or 4 switches, in few configurations\n"
         "  one-flag      -O3 with each single change\n"
+        "  one-flag-os   the same from -Os, with -flto and the section options\n"
         "  FILE          one list of flags a line\n\n"
         "Examples:\n"
         "  beebs-tune sweep --board stm32vldiscovery --plan random --budget 1000 --time 8h\n"
@@ -199,7 +200,8 @@ bool command_sweep(char **arguments, GError **error)
         !check_slurm(&request, error)) {
         return false;
     }
-    g_autoptr(space_t) space = workbench_space(&bench, error);
+    unsigned extras = g_str_equal(request.plan, PLAN_FROM_OS) ? SPACE_WITH_LINKING : 0;
+    g_autoptr(space_t) space = workbench_space(&bench, extras, error);
     g_autoptr(plan_t) plan = space != NULL ? plan_open(request.plan, space, request.budget,
                                                        (uint32_t)request.seed, error)
                                            : NULL;
@@ -207,7 +209,7 @@ bool command_sweep(char **arguments, GError **error)
         return false;
     }
     g_auto(GStrv) written = plan_written_flags(plan);
-    if (!toolchain_check_spelling(bench.toolchain, (const char *const *)written, error)) {
+    if (!workbench_check_flags(&bench, (const char *const *)written, error)) {
         g_prefix_error(error, "%s: ", request.plan);
         return false;
     }

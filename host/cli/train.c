@@ -91,7 +91,7 @@ bool command_train(char **arguments, GError **error)
         g_str_equal(bench.backend_options.on, "auto") ? NULL : bench.backend_options.on;
     bench.backend_options.on = "auto";
     g_autoptr(space_t) space =
-        workbench_open(&bench, error) ? workbench_space(&bench, error) : NULL;
+        workbench_open(&bench, error) ? workbench_space(&bench, 0, error) : NULL;
     g_autoptr(corpus_t) corpus =
         space != NULL ? schooling_corpus(&schooling, &bench, space, backend, error) : NULL;
     if (corpus == NULL) {

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "build/probe.h"
+#include "build/scope.h"
 #include "hardware/probe.h"
 
 enum {
@@ -66,16 +67,37 @@ void workbench_add_options(workbench_t *bench, options_t *options)
 bool workbench_prepare(workbench_t *bench, const char *const *programs, GError **error)
 {
     process_set_verbose(bench->verbose);
+    bench->programs = programs_find(programs, error);
+    if (bench->programs == NULL) {
+        return false;
+    }
+    if (bench->board_name == NULL && workbench_project(bench) != NULL) {
+        bench->board_name = workbench_project(bench)->board;
+    }
     if (bench->board_name == NULL) {
         g_auto(GStrv) names = board_names();
         g_autofree char *list = g_strjoinv(", ", names);
         return fail(error, ERROR_USAGE, "give --board, one of: %s", list);
     }
     bench->board = board_open(bench->board_name, error);
-    bench->programs = bench->board != NULL ? programs_find(programs, error) : NULL;
-    bench->toolchain =
-        bench->programs != NULL ? toolchain_open(bench->toolchain_path, error) : NULL;
+    bench->toolchain = bench->board != NULL ? toolchain_open(bench->toolchain_path, error) : NULL;
     return bench->toolchain != NULL;
+}
+
+const project_t *workbench_project(const workbench_t *bench)
+{
+    return bench->programs->len > 0 ? ((const program_t *)bench->programs->pdata[0])->project : NULL;
+}
+
+bool workbench_check_flags(const workbench_t *bench, const char *const *flags, GError **error)
+{
+    const project_t *project = workbench_project(bench);
+    for (const char *const *flag = flags; project == NULL && *flag != NULL; flag++) {
+        if (scope_file(*flag) != NULL) {
+            return fail(error, ERROR_USAGE, "%s is for the files of a project", *flag);
+        }
+    }
+    return (project == NULL || project_check_scopes(project, flags, error)) && toolchain_check_spelling(bench->toolchain, flags, error);
 }
 
 bool workbench_open(workbench_t *bench, GError **error)
@@ -145,9 +167,12 @@ bool workbench_reserve(const workbench_t *bench, backend_t *backend, int64_t run
     return backend->reserve(backend, runs * pages / MAX(bench->programs->len, 1), error);
 }
 
-space_t *workbench_space(const workbench_t *bench, GError **error)
+space_t *workbench_space(const workbench_t *bench, unsigned extras, GError **error)
 {
-    return probe_space(bench->toolchain, (const char *const *)bench->board->build.cflags, error);
+    const project_t *project = workbench_project(bench);
+    extras |= project != NULL && project->fast_maths ? SPACE_WITH_FAST_MATHS : 0;
+    g_autoptr(space_t) space = probe_space(bench->toolchain, (const char *const *)bench->board->build.cflags, extras, error);
+    return space != NULL && (project == NULL || project_fit_space(project, bench->toolchain, space, error)) ? g_steal_pointer(&space) : NULL;
 }
 
 model_t *workbench_model(const workbench_t *bench, const char *path, GError **error)
@@ -181,4 +206,7 @@ void workbench_report_work(const workbench_t *bench)
             (int64_t)work->links, (double)work->link_microseconds / G_USEC_PER_SEC,
             (int64_t)work->runs, (double)work->run_microseconds / G_USEC_PER_SEC,
             usage.ru_maxrss / 1024);
+    if (work->file_compiles > 0) {
+        fprintf(stderr, "Files compiled: %" G_GINT64_FORMAT "\n", (int64_t)work->file_compiles);
+    }
 }

@@ -9,6 +9,9 @@ GStrv config_flags(const space_t *space, const config_t *config)
             g_strv_builder_add(flags, flag);
         }
     }
+    for (guint i = 0; i < space->pinned->len; i++) {
+        g_strv_builder_add(flags, space->pinned->pdata[i]);
+    }
     return g_strv_builder_end(flags);
 }
 
@@ -20,7 +23,7 @@ size_t config_apply(const space_t *space, const char *const *flags, config_t *co
         if (space_find(space, *flags, &setting)) {
             config->choice[setting.option] = setting.choice;
         } else {
-            unknown++;
+            unknown += !g_ptr_array_find_with_equal_func(space->pinned, *flags, g_str_equal, NULL);
         }
     }
     return unknown;
@@ -28,7 +31,7 @@ size_t config_apply(const space_t *space, const char *const *flags, config_t *co
 
 void config_flip(const space_t *space, size_t option, config_t *config)
 {
-    uint8_t opposite = space->options[option].on_at_o3 ? CHOICE_OFF : CHOICE_ON;
+    uint8_t opposite = option_flipped(&space->options[option], 0);
     config->choice[option] = config->choice[option] == opposite ? CHOICE_UNSET : opposite;
 }
 
@@ -47,6 +50,16 @@ void config_repair(const space_t *space, config_t *config)
             *second = CHOICE_UNSET;
         }
     }
+}
+
+GHashTable *config_set_new(void)
+{
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+}
+
+bool config_set_add(GHashTable *set, const config_t *config)
+{
+    return g_hash_table_add(set, g_bytes_new(config, sizeof *config));
 }
 
 config_t config_random(const space_t *space, GRand *random)

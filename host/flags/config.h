@@ -8,7 +8,7 @@ typedef struct {
     uint8_t choice[SPACE_MAX_OPTIONS];
 } config_t;
 
-/* The level, then each option that is set, in the space's order. The caller frees it. */
+/* The level, then each option that is set, in the space's order, then the pinned flags. The caller frees it. */
 GStrv config_flags(const space_t *space, const config_t *config);
 
 /* Sets those of `flags` that the space has, in order, and returns how many it has not. */
@@ -19,6 +19,10 @@ void config_flip(const space_t *space, size_t option, config_t *config);
 
 /* Changes the second of each conflicting pair: a switch to its opposite, others to unset. */
 void config_repair(const space_t *space, config_t *config);
+
+/* A set of configurations. Adding is true if it was not there. */
+GHashTable *config_set_new(void);
+bool config_set_add(GHashTable *set, const config_t *config);
 
 /* The protocol of Blackmore et al. (2015): -O1, -O2 or -O3, and each switch on or off with
  * probability 1/2. Choices and params stay unset. */

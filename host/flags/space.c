@@ -43,6 +43,17 @@ static option_t read_option(keyfile_t *file, const char *family, const char *nam
     return option;
 }
 
+static void drop_optional(space_t *space, unsigned extras)
+{
+    for (size_t i = space->count; i-- > 0;) {
+        const char *family = space->options[i].family;
+        if ((g_str_equal(family, "linking") && (extras & SPACE_WITH_LINKING) == 0) ||
+            (g_str_equal(family, "fast-maths") && (extras & SPACE_WITH_FAST_MATHS) == 0)) {
+            space_remove(space, i);
+        }
+    }
+}
+
 static void read_options(keyfile_t *file, space_t *space)
 {
     GStrv levels = keyfile_words(file, HEADER, "levels");
@@ -52,8 +63,9 @@ static void read_options(keyfile_t *file, space_t *space)
                                                 .meaning = g_strdup("the optimisation level"),
                                                 .spellings = levels,
                                                 .choices = (uint8_t)g_strv_length(levels)};
-    if (g_strcmp0(levels[0], "-O3") != 0) {
-        keyfile_refuse(file, HEADER, "levels", "must begin with -O3");
+    if (g_strcmp0(levels[0], "-O3") != 0 || g_strv_length(levels) > SPACE_MAX_LEVELS) {
+        keyfile_refuse(file, HEADER, "levels", "must begin with -O3, and be at most %d",
+                       SPACE_MAX_LEVELS);
     }
     g_auto(GStrv) families = keyfile_groups(file);
     for (GStrv family = families; *family != NULL; family++) {
@@ -88,14 +100,14 @@ static void read_relations(keyfile_t *file, space_t *space)
     for (GStrv flag = flags; *flag != NULL; flag++) {
         setting_t setting;
         if (space_find(space, *flag, &setting)) {
-            space->options[setting.option].on_at_o3 = true;
+            memset(space->options[setting.option].on_at, true, SPACE_MAX_LEVELS);
         } else {
             keyfile_refuse(file, HEADER, "also_on", "'%s' is not one of this file's flags", *flag);
         }
     }
 }
 
-space_t *space_load(const char *path, GError **error)
+space_t *space_load(const char *path, unsigned extras, GError **error)
 {
     g_autofree char *bundled = files_data_path("flags/gcc.flags");
     g_autoptr(keyfile_t) file =
@@ -105,8 +117,10 @@ space_t *space_load(const char *path, GError **error)
     }
     g_autoptr(space_t) space = g_new0(space_t, 1);
     space->conflicts = g_array_new(FALSE, FALSE, sizeof(conflict_t));
+    space->pinned = g_ptr_array_new_with_free_func(g_free);
     read_options(file, space);
     read_relations(file, space);
+    drop_optional(space, extras);
     return keyfile_finish(file, error) ? g_steal_pointer(&space) : NULL;
 }
 
@@ -116,6 +130,7 @@ void space_free(space_t *space)
         option_clear(&space->options[i]);
     }
     g_array_unref(space->conflicts);
+    g_ptr_array_unref(space->pinned);
     g_free(space);
 }
 

@@ -9,6 +9,14 @@
 #define SPACE_FORMAT_VERSION 1
 #define SPACE_MAX_OPTIONS 256
 #define SPACE_LEVEL 0 /* the index of the option that is the level */
+#define SPACE_MAX_LEVELS 8
+#define SPACE_OWN_FAMILY "project" /* of choices that a user adds */
+
+/* The families that are searched only when asked for. */
+enum {
+    SPACE_WITH_LINKING = 1,
+    SPACE_WITH_FAST_MATHS = 2
+};
 
 typedef enum {
     OPTION_LEVEL,
@@ -31,7 +39,7 @@ typedef struct {
     char *meaning;   /* in plain English; for a switch, what it does when on */
     GStrv spellings; /* as GCC takes them, by choice; "" for unset */
     uint8_t choices;
-    bool on_at_o3; /* of a switch */
+    bool on_at[SPACE_MAX_LEVELS]; /* of a switch, by the level's choice */
 } option_t;
 
 typedef struct {
@@ -49,10 +57,12 @@ typedef struct {
     option_t options[SPACE_MAX_OPTIONS];
     size_t count;
     GArray *conflicts; /* of conflict_t */
+    GPtrArray *pinned; /* of char *: flags that end every configuration */
 } space_t;
 
-/* `path` is NULL for the bundled file. build/probe.h fits the result to a compiler. */
-space_t *space_load(const char *path, GError **error);
+/* `path` is NULL for the bundled file. `extras` is a sum of SPACE_WITH_ values. build/probe.h fits
+ * the result to a compiler. */
+space_t *space_load(const char *path, unsigned extras, GError **error);
 void space_free(space_t *space);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(space_t, space_free)
 
@@ -61,5 +71,11 @@ void space_remove(space_t *space, size_t option);
 
 /* The setting that GCC spells `flag`. False if the space has none. */
 bool space_find(const space_t *space, const char *flag, setting_t *setting);
+
+/* The choice that gives a switch the opposite of its state at a level. */
+static inline uint8_t option_flipped(const option_t *option, uint8_t level)
+{
+    return option->on_at[level] ? CHOICE_OFF : CHOICE_ON;
+}
 
 #endif

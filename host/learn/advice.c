@@ -13,7 +13,7 @@ static void keep_only_disabling(const space_t *space, config_t *config)
 {
     for (size_t i = 0; i < space->count; i++) {
         const option_t *option = &space->options[i];
-        if (option->kind != OPTION_SWITCH || !option->on_at_o3 || config->choice[i] != CHOICE_OFF) {
+        if (option->kind != OPTION_SWITCH || !option->on_at[0] || config->choice[i] != CHOICE_OFF) {
             config->choice[i] = CHOICE_UNSET;
         }
     }

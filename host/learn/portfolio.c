@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "learn/alone.h"
 #include "learn/effects.h"
 #include "learn/model.h"
 #include "learn/numbers.h"
@@ -66,25 +67,6 @@ static json_t *learn_anchors(const training_t *training, double *losses, GHashTa
     return anchors;
 }
 
-/* What each flag did when it was the only change to -O3, if that was ever anything. */
-static json_t *learn_alone(const training_t *training, const double *losses)
-{
-    size_t programs = training->examples->len;
-    json_t *alone = json_object();
-    for (guint r = 0; r < training->recipes->len; r++) {
-        GStrv flags = ((const recipe_t *)training->recipes->pdata[r])->flags;
-        flags += g_str_equal(flags[0], "-O3");
-        bool matters = false;
-        for (size_t p = 0; p < programs; p++) {
-            matters = matters || losses[r * programs + p] != 0;
-        }
-        if (matters && g_strv_length(flags) == 1) {
-            json_object_set_new(alone, flags[0], numbers_to_short_json(losses + r * programs, programs));
-        }
-    }
-    return alone;
-}
-
 json_t *portfolio_learn(const training_t *training)
 {
     g_auto(effects_t) effects = effects_estimate(training);
@@ -94,7 +76,7 @@ json_t *portfolio_learn(const training_t *training)
     json_t *flags = json_object();
     g_autofree double *losses = g_new0(double, training->recipes->len *programs + 1);
     json_t *json = json_pack("{so so}", "flags", flags, "anchors", learn_anchors(training, losses, used));
-    json_object_set_new(json, "alone", learn_alone(training, losses));
+    json_object_set_new(json, "alone", alone_learn(training));
     bool any_helps = false;
     for (guint f = 0; f < effects.flags->len; f++) {
         bool helps = false;

@@ -25,6 +25,7 @@ static void example_free(void *pointer)
     g_free(example->name);
     g_clear_pointer(&example->features, features_free);
     g_array_unref(example->samples);
+    g_array_unref(example->size_samples);
     g_free(example->labels);
     g_free(example);
 }
@@ -78,18 +79,19 @@ static const recipe_t *recipe_for(training_t *training, const char *text)
     return recipe;
 }
 
-example_t *training_add(training_t *training, const char *program, const char *flags, double ratio)
+example_t *training_add(training_t *training, const char *program, const char *flags, double ratio, double size_ratio)
 {
     example_t *example = training_find(training, program);
     if (example == NULL) {
         example = g_new0(example_t, 1);
         example->name = g_strdup(program);
         example->samples = g_array_new(FALSE, FALSE, sizeof(sample_t));
+        example->size_samples = g_array_new(FALSE, FALSE, sizeof(sample_t));
         g_ptr_array_add(training->examples, example);
     }
-    sample_t sample = {recipe_for(training, flags), ratio};
+    sample_t sample = {recipe_for(training, flags), ratio, size_ratio};
     if (sample.recipe != NULL) {
-        g_array_append_val(example->samples, sample);
+        g_array_append_val(g_str_has_prefix(flags, "-Os ") ? example->size_samples : example->samples, sample);
     }
     return example;
 }

@@ -40,13 +40,13 @@ const tuning_t *comparison_tuning(const comparison_t *comparison, size_t program
 bool comparison_is_whole(const comparison_t *comparison, size_t program)
 {
     return comparison->ended[program] == comparison_searches_a_program(comparison) &&
-           comparison_tuning(comparison, program, 0, 0)->baseline.outcome.status == STATUS_OK;
+           tuning_works(comparison_tuning(comparison, program, 0, 0));
 }
 
 bool comparison_counts(const comparison_t *comparison, size_t program)
 {
     return comparison_is_whole(comparison, program) &&
-           !comparison_tuning(comparison, program, 0, 0)->folded;
+           !comparison_tuning(comparison, program, 0, 0)->panel->members[0].folded;
 }
 
 standing_t comparison_standing(const comparison_t *comparison, size_t program, size_t method,

@@ -4,21 +4,27 @@
 
 #include "measure/tuning.h"
 
+typedef struct {
+    const char *const *flags; /* the tuning's */
+    measurement_t measurement;
+} finalist_t;
+
 /* Zero it first. */
 typedef struct {
     bool done;
-    measurement_t baseline;
+    finalist_t baseline;
     size_t count;
-    finalist_t finalists[TUNING_FINALISTS]; /* in the search's order; the flags are the tuning's */
+    finalist_t finalists[RANKING_FINALISTS]; /* in the search's order */
 } confirmation_t;
 
-bool confirmation_take(const evaluator_t *board, const program_t *program, const tuning_t *tuning,
-                       confirmation_t *confirmation, GError **error);
+/* For one member of the tuning's panel. Runners-up are tried only where the board may prefer one:
+ * for one program, tuned for speed, and within the limits. */
+bool confirmation_take(const evaluator_t *board, const tuning_t *tuning, size_t member, confirmation_t *confirmation, GError **error);
 
-/* The fastest finalist on the board, or NULL if none of them, or not -O3, was ok there. */
+/* The fastest finalist on the board, or NULL if none of them, or not the baseline, was ok there. */
 const finalist_t *confirmation_best(const confirmation_t *confirmation);
 
-/* Its cycles over -O3's; NAN if there is none. */
+/* Its cycles over the baseline's; NAN if there is none. */
 double confirmation_ratio(const confirmation_t *confirmation);
 
 #endif

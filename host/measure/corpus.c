@@ -12,6 +12,7 @@ typedef struct {
     series_t series;
     int64_t rows;
     double baseline; /* 0 unless -O3 is ok */
+    int64_t baseline_bytes;
     const program_t *program;
     bool is_current; /* it is of the program as it is now */
     bool is_chosen;
@@ -76,6 +77,7 @@ static bool survey(void *context, const result_t *result, GError **error)
     if (g_str_equal(result->flags, "-O3") && outcome->status == STATUS_OK &&
         outcome->message[0] == '\0') {
         candidate->baseline = time_of(result);
+        candidate->baseline_bytes = result->measurement.own_bytes;
     }
     return interrupt_check(error);
 }
@@ -179,8 +181,10 @@ static bool gather(void *context, const result_t *result, GError **error)
     status_t status = result->measurement.outcome.status;
     if (candidate->features != NULL && status != STATUS_SUSPECT &&
         same_series(&result->series, &candidate->series)) {
+        int64_t bytes = result->measurement.own_bytes;
         training_add(loader->corpus->training, result->series.program, result->flags,
-                     status == STATUS_OK ? time_of(result) / candidate->baseline : RATIO_FAILED);
+                     status == STATUS_OK ? time_of(result) / candidate->baseline : RATIO_FAILED,
+ bytes > 0 && candidate->baseline_bytes > 0 ? (double)bytes / (double)candidate->baseline_bytes : 1);
     }
     return interrupt_check(error);
 }

@@ -89,7 +89,7 @@ bool evaluation_take(const evaluation_plan_t *plan, const program_t *program,
 {
     measurement_t baseline;
     g_autoptr(subject_t) subject = subject_open(plan->evaluator, program, error);
-    if (subject == NULL || !subject_baseline(subject, &baseline, error)) {
+    if (subject == NULL || !subject_baseline(subject, NULL, &baseline, error)) {
         return false;
     }
     if (baseline.outcome.status != STATUS_OK) {

@@ -20,7 +20,7 @@ static bool read_source(const builder_t *builder, const program_t *program, cons
     g_autoptr(GPtrArray) command = builder_command(builder, program, plain_flags);
     command_add(command, GIMPLE_DUMP_OPTION, "-S", source, "-o", "/dev/null", NULL);
     g_auto(process_result_t) result = {0};
-    if (!command_run(command, builder->scratch, &result, error)) {
+    if (!builder_run(builder, program, command, &result, error)) {
         return false;
     }
     outcome_t outcome;
@@ -29,7 +29,8 @@ static bool read_source(const builder_t *builder, const program_t *program, cons
                fail(error, ERROR_FAILED, "%s does not compile: %s", program->name, outcome.message);
     }
     gimple_read(result.output, functions);
-    g_autofree char *content = text_read_file(source, MAX_SOURCE_BYTES, error);
+    g_autofree char *path = g_canonicalize_filename(source, program->working_folder);
+    g_autofree char *content = text_read_file(path, MAX_SOURCE_BYTES, error);
     if (content != NULL) {
         g_string_append(text, content);
     }
@@ -39,15 +40,11 @@ static bool read_source(const builder_t *builder, const program_t *program, cons
 /* *name stays NULL if no function of the program's own took any time. */
 static bool find_hottest(subject_t *subject, char **name, GError **error)
 {
-    const evaluator_t *evaluator = subject_evaluator(subject);
-    g_auto(product_t) product = {0};
     g_auto(profile_t) profile = {0};
-    if (!subject_build(subject, plain_flags, &product, error) ||
-        (product.image != NULL && !profile_take(evaluator->backend->board, product.image,
-                                                evaluator->limit, &profile, error))) {
+    if (!subject_profile(subject, plain_flags, &profile, error)) {
         return false;
     }
-    for (guint i = 0; product.image != NULL && i < profile.functions->len && *name == NULL; i++) {
+    for (guint i = 0; profile.functions != NULL && i < profile.functions->len && *name == NULL; i++) {
         const function_time_t *function = &g_array_index(profile.functions, function_time_t, i);
         if (!function->in_library) {
             *name = g_strndup(function->name, strcspn(function->name, "."));
@@ -71,17 +68,31 @@ static bool watch_it_run(const evaluator_t *evaluator, const program_t *program,
             (!features->has_dynamic || find_hottest(subject, hottest, error)));
 }
 
+/* A project is described by its hot files. */
+static bool read_sources(const evaluator_t *evaluator, const program_t *program, GPtrArray *functions, GString *text, GError **error)
+{
+    const builder_t *builder = evaluator->pipeline->builder;
+    const project_t *project = program->project;
+    g_autoptr(subject_t) subject = project != NULL ? subject_open(evaluator, program, error) : NULL;
+    bool read = project == NULL || subject != NULL;
+    for (guint i = 0; read && project != NULL && i < project->units->len; i++) {
+        const program_t *unit = project_unit(project, i);
+        read = !subject_focus(subject)->hot[i] || read_source(builder, unit, unit->sources[0], functions, text, error);
+    }
+    for (GStrv source = program->sources; read && project == NULL && *source != NULL; source++) {
+        read = !g_str_has_suffix(*source, ".c") || read_source(builder, program, *source, functions, text, error);
+    }
+    return read;
+}
+
 features_t *extract_features(const evaluator_t *evaluator, const program_t *program, GError **error)
 {
     g_autoptr(features_t) features = features_new();
     g_autoptr(GPtrArray) functions = gimple_functions_new();
     g_autoptr(GString) text = g_string_new("");
     g_autofree char *hottest = NULL;
-    for (GStrv source = program->sources; *source != NULL; source++) {
-        if (g_str_has_suffix(*source, ".c") &&
-            !read_source(evaluator->pipeline->builder, program, *source, functions, text, error)) {
-            return NULL;
-        }
+    if (!read_sources(evaluator, program, functions, text, error)) {
+        return NULL;
     }
     if (functions->len == 0) {
         fail(error, ERROR_FAILED, "%s has no C function to describe", program->name);

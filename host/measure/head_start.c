@@ -30,9 +30,10 @@ static bool add_predictions(const subject_t *subject, const tuning_plan_t *plan,
     return features != NULL;
 }
 
-bool head_start_take(const subject_t *subject, const tuning_plan_t *plan, head_start_t *head_start,
+bool head_start_take(const panel_t *panel, const tuning_plan_t *plan, head_start_t *head_start,
                      problem_t *problem, GError **error)
 {
+    const subject_t *subject = panel->members[0].subject;
     problem->predictions = head_start->predictions = g_array_new(FALSE, FALSE, sizeof(config_t));
     if (plan->winners != NULL) {
         series_t series = subject_series(subject);
@@ -41,12 +42,17 @@ bool head_start_take(const subject_t *subject, const tuning_plan_t *plan, head_s
     if (plan->strategy->uses_prior) {
         json_t *learnt = model_learnt(plan->model, &predictor_effects, error);
         /* So that results on the training programs are as honest as on any other. */
-        const char *left_out = subject_program(subject)->name;
+        const char *itself[] = {subject_program(subject)->name, NULL};
+        const char *const *left_out = panel->count == 1 && plan->unseen == NULL ? itself : plan->unseen;
         problem->prior = head_start->prior =
             learnt != NULL ? prior_new(learnt, plan->space, left_out, error) : NULL;
         if (problem->prior == NULL) {
             return false;
         }
     }
-    return add_predictions(subject, plan, head_start->predictions, error);
+    bool predicted = true;
+    for (size_t m = 0; predicted && m < panel->count; m++) {
+        predicted = add_predictions(panel->members[m].subject, plan, head_start->predictions, error);
+    }
+    return predicted;
 }

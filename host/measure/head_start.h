@@ -15,7 +15,7 @@ void head_start_clear(head_start_t *head_start);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(head_start_t, head_start_clear)
 
 /* Finds what the plan's method uses, and lends it to `problem`. */
-bool head_start_take(const subject_t *subject, const tuning_plan_t *plan, head_start_t *head_start,
+bool head_start_take(const panel_t *panel, const tuning_plan_t *plan, head_start_t *head_start,
                      problem_t *problem, GError **error);
 
 #endif

@@ -2,57 +2,8 @@
 
 #include "base/interrupt.h"
 #include "base/parallel.h"
+#include "measure/turns.h"
 #include "store/cache.h"
-
-/* The right to do the work that a key names. */
-typedef struct {
-    pipeline_t *pipeline;
-    digest_t key;
-} claim_t;
-
-static claim_t claim_take(pipeline_t *pipeline, const char *kind, const digest_t *owner,
-                          const char *const *words)
-{
-    g_autoptr(GChecksum) sum = digest_begin();
-    digest_add_text(sum, kind);
-    digest_add_text(sum, owner->text);
-    digest_add_words(sum, words);
-    claim_t claim = {pipeline, digest_end(sum)};
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->lock);
-    while (!g_hash_table_add(pipeline->claimed, g_strdup(claim.key.text))) {
-        g_cond_wait(&pipeline->changed, &pipeline->lock);
-    }
-    return claim;
-}
-
-static void claim_release(claim_t *claim)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&claim->pipeline->lock);
-    g_hash_table_remove(claim->pipeline->claimed, claim->key.text);
-    g_cond_broadcast(&claim->pipeline->changed);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(claim_t, claim_release)
-
-/* The right to keep one core busy. */
-typedef pipeline_t slot_t;
-
-static slot_t *slot_take(pipeline_t *pipeline)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->lock);
-    while (pipeline->busy == pipeline->jobs) {
-        g_cond_wait(&pipeline->changed, &pipeline->lock);
-    }
-    pipeline->busy++;
-    return pipeline;
-}
-
-static void slot_release(slot_t *pipeline)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pipeline->lock);
-    pipeline->busy--;
-    g_cond_broadcast(&pipeline->changed);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(slot_t, slot_release)
 
 static bool provide_harness(const builder_t *builder, store_t *store, GError **error)
 {
@@ -202,6 +153,27 @@ bool pipeline_build(pipeline_t *pipeline, const program_t *program,
     }
     product->compile_microseconds = build.compile_microseconds;
     return keep_build(&order, &claim.key, product, error);
+}
+
+bool pipeline_link(pipeline_t *pipeline, const program_t *program, const fingerprint_t *fingerprint, build_t *build, product_t *product, GError **error)
+{
+    order_t order = {pipeline, program, fingerprint, (const char *[]){NULL}, fingerprint->complete};
+    int64_t compiling = product->compile_microseconds;
+    g_autoptr(slot_t) slot = slot_take(pipeline);
+    bool linked = link_once(&order, build, product, error);
+    product->compile_microseconds = compiling;
+    return linked;
+}
+
+bool pipeline_time_compile(pipeline_t *pipeline, const program_t *program, const char *const *flags, int64_t *microseconds, GError **error)
+{
+    g_autoptr(slot_t) slot = slot_take(pipeline);
+    g_auto(build_t) build = {0};
+    bool compiled = builder_compile(pipeline->builder, program, flags, &build, error);
+    pipeline->work.compiles++;
+    pipeline->work.compile_microseconds += build.compile_microseconds;
+    *microseconds = build.compile_microseconds;
+    return compiled;
 }
 
 bool pipeline_run(pipeline_t *pipeline, backend_t *backend, int64_t limit, product_t *product,

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "build/scope.h"
 
 /* In the order in which they are tried as the reference: the least optimised first. */
 static const char *const levels[] = {"-O0", "-O1", "-Os", "-O2", "-O3"};
@@ -17,10 +18,9 @@ struct subject {
     const evaluator_t *evaluator;
     const program_t *program;
     fingerprint_t fingerprint;
+    focus_t *focus;
     int64_t limit;
     atomic_int_least64_t compiles;
-    void (*measured)(void *context);
-    void *watcher;
 
     GMutex lock; /* over making what follows, which is then only read */
     bool has_standard;
@@ -37,10 +37,13 @@ subject_t *subject_open(const evaluator_t *evaluator, const program_t *program, 
     subject->program = program;
     subject->limit = evaluator->limit;
     g_mutex_init(&subject->lock);
-    if (!fingerprint_take(evaluator->pipeline->builder, program, &subject->fingerprint, error)) {
-        return NULL;
+    if (program->project == NULL) {
+        return fingerprint_take(evaluator->pipeline->builder, program, fingerprint_levels, &subject->fingerprint, error) ? g_steal_pointer(&subject) : NULL;
     }
-    return g_steal_pointer(&subject);
+    bool compiled = false;
+    subject->focus = focus_open(evaluator->pipeline, evaluator->backend->board, program, evaluator->limit, &subject->fingerprint, &compiled, error);
+    subject->compiles = compiled;
+    return subject->focus != NULL ? g_steal_pointer(&subject) : NULL;
 }
 
 void subject_free(subject_t *subject)
@@ -49,6 +52,7 @@ void subject_free(subject_t *subject)
     for (size_t i = 0; i < LEVELS; i++) {
         product_clear(&subject->products[i]);
     }
+    g_clear_pointer(&subject->focus, focus_free);
     fingerprint_clear(&subject->fingerprint);
     g_mutex_clear(&subject->lock);
     g_free(subject);
@@ -56,7 +60,7 @@ void subject_free(subject_t *subject)
 
 bool subject_build(subject_t *subject, const char *const *flags, product_t *product, GError **error)
 {
-    bool built = pipeline_build(subject->evaluator->pipeline, subject->program,
+    bool built = subject->focus != NULL ? objects_build(subject->focus->objects, flags, product, error) : pipeline_build(subject->evaluator->pipeline, subject->program,
                                 &subject->fingerprint, flags, product, error);
     subject->compiles += product->compiled;
     return built;
@@ -80,8 +84,12 @@ static bool produce_level(void *context, size_t level, GError **error)
 {
     subject_t *subject = context;
     if (!subject->produced[level]) {
+        /* A project's cold files are built once, with their own flags. */
+        const focus_t *focus = subject->focus;
+        g_auto(GStrv) scope = focus != NULL ? focus_scope(focus, focus->hot) : g_new0(char *, 1);
+        g_auto(GStrv) flags = scope_join((const char *const *)scope, (const char *[]){levels[level], NULL});
         product_clear(&subject->products[level]);
-        subject->produced[level] = produce(subject, (const char *[]){levels[level], NULL},
+        subject->produced[level] = produce(subject, (const char *const *)flags,
                                            &subject->products[level], error);
     }
     return subject->produced[level];
@@ -177,18 +185,28 @@ bool subject_measure(subject_t *subject, const char *const *flags, measurement_t
     g_autofree char *text = text_join_words(flags);
     result_t result = {
         .series = subject_series(subject), .flags = text, .measurement = *measurement};
-    if (!store_put_result(subject->evaluator->pipeline->store, &result, error)) {
-        return false;
-    }
-    if (subject->measured != NULL) {
-        subject->measured(subject->watcher);
+    return store_put_result(subject->evaluator->pipeline->store, &result, error);
+}
+
+bool subject_time_compiles(subject_t *subject, const char *const *flags, int times, measurement_t *measurement, GError **error)
+{
+    for (; times > 0; times--) {
+        int64_t taken = 0;
+        const focus_t *focus = subject->focus;
+        if (focus != NULL ? !objects_time_compile(focus->objects, flags, focus->linked, &taken, error) : !pipeline_time_compile(subject->evaluator->pipeline, subject->program, flags, &taken, error)) {
+            return false;
+        }
+        subject->compiles++;
+        if (measurement->timed_microseconds == 0 || taken < measurement->timed_microseconds) {
+            measurement->timed_microseconds = MAX(taken, 1);
+        }
     }
     return true;
 }
 
-bool subject_baseline(subject_t *subject, measurement_t *baseline, GError **error)
+bool subject_baseline(subject_t *subject, const char *const *flags, measurement_t *baseline, GError **error)
 {
-    if (!subject_measure(subject, (const char *[]){levels[BASELINE], NULL}, baseline, error)) {
+    if (!subject_measure(subject, flags != NULL ? flags : (const char *[]){levels[BASELINE], NULL}, baseline, error)) {
         return false;
     }
     int64_t limit = LEAST_LIMIT;
@@ -203,36 +221,25 @@ bool subject_baseline(subject_t *subject, measurement_t *baseline, GError **erro
     return true;
 }
 
-typedef struct {
-    subject_t *subject;
-    const GStrv *flags;
-    measurement_t *measurements;
-    bool *done;
-} batch_t;
-
-static bool measure_one(void *context, size_t index, GError **error)
+bool subject_profile(subject_t *subject, const char *const *flags, profile_t *profile, GError **error)
 {
-    const batch_t *batch = context;
-    bool done = subject_measure(batch->subject, (const char *const *)batch->flags[index],
-                                &batch->measurements[index], error);
-    if (batch->done != NULL) {
-        batch->done[index] = done;
+    g_auto(product_t) product = {0};
+    return subject_build(subject, flags, &product, error) &&
+           (product.image == NULL || profile_take(subject->evaluator->backend->board, product.image, subject->evaluator->limit, profile, error));
+}
+
+const focus_t *subject_focus(const subject_t *subject)
+{
+    return subject->focus;
+}
+
+share_t *subject_shares(subject_t *subject, const char *const *flags, GError **error)
+{
+    g_auto(product_t) product = {0};
+    if (!subject_build(subject, flags, &product, error) || (product.image == NULL && !fail(error, ERROR_FAILED, "%s no longer builds: %s", subject->program->name, product.outcome.message))) {
+        return NULL;
     }
-    return done;
-}
-
-bool subject_measure_all(subject_t *subject, const GStrv *flags, size_t count,
-                         measurement_t *measurements, bool *done, GError **error)
-{
-    batch_t batch = {subject, flags, measurements, NULL};
-    batch.done = done;
-    return parallel_for(count, subject->evaluator->pipeline->jobs, measure_one, &batch, error);
-}
-
-void subject_watch(subject_t *subject, void (*measured)(void *context), void *context)
-{
-    subject->measured = measured;
-    subject->watcher = context;
+    return shares_take(subject->evaluator->backend->board, subject->program->project, product.image, subject->limit, error);
 }
 
 const evaluator_t *subject_evaluator(const subject_t *subject)

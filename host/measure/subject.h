@@ -3,7 +3,9 @@
 #ifndef MEASURE_SUBJECT_H
 #define MEASURE_SUBJECT_H
 
+#include "measure/focus.h"
 #include "measure/judge.h"
+#include "measure/profile.h"
 #include "store/results.h"
 
 /* Where and how programs are measured. It borrows what it points to. */
@@ -16,15 +18,15 @@ typedef struct {
 
 typedef struct subject subject_t;
 
-/* Borrows both arguments. Builds nothing yet. */
+/* Borrows both arguments. Only a project is built yet, to find its hot files. */
 subject_t *subject_open(const evaluator_t *evaluator, const program_t *program, GError **error);
 void subject_free(subject_t *subject);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(subject_t, subject_free)
 
-/* Measures -O3. If that works, it also lowers the limit for later runs to ten times what the
- * slowest standard level needs, so that a miscompiled loop costs little. Call it before
- * measuring from several threads. */
-bool subject_baseline(subject_t *subject, measurement_t *baseline, GError **error);
+/* Measures `flags`, or -O3 if that is NULL. If that works, it also lowers the limit for later runs
+ * to ten times what the slowest standard level needs, so that a miscompiled loop costs little.
+ * Call it before measuring from several threads. */
+bool subject_baseline(subject_t *subject, const char *const *flags, measurement_t *baseline, GError **error);
 
 /* A build that fails is a measurement. Any thread may call. */
 bool subject_measure(subject_t *subject, const char *const *flags, measurement_t *measurement,
@@ -34,17 +36,22 @@ bool subject_measure(subject_t *subject, const char *const *flags, measurement_t
 bool subject_try(subject_t *subject, const char *const *flags, measurement_t *measurement,
                  GError **error);
 
-/* Measures each of `count` lists of flags, on all cores. After a failure, `done` (which may be
- * NULL) says which were measured. */
-bool subject_measure_all(subject_t *subject, const GStrv *flags, size_t count,
-                         measurement_t *measurements, bool *done, GError **error);
+/* Compiles `times` over, whatever the store has, and lowers `timed_microseconds` to the least CPU
+ * time taken: other load only ever adds to it. Any thread may call. */
+bool subject_time_compiles(subject_t *subject, const char *const *flags, int times, measurement_t *measurement, GError **error);
 
 /* Builds without running, into a zeroed product. Any thread may call. */
 bool subject_build(subject_t *subject, const char *const *flags, product_t *product,
                    GError **error);
 
-/* Has `measured` called, from any thread, after each measurement. NULL stops it. */
-void subject_watch(subject_t *subject, void (*measured)(void *context), void *context);
+/* On the simulator, which the board must have. It stays zeroed if the flags do not build. */
+bool subject_profile(subject_t *subject, const char *const *flags, profile_t *profile, GError **error);
+
+/* NULL unless it is a project. */
+const focus_t *subject_focus(const subject_t *subject);
+
+/* Of a project, with flags that build. As shares_take. */
+share_t *subject_shares(subject_t *subject, const char *const *flags, GError **error);
 
 const evaluator_t *subject_evaluator(const subject_t *subject);
 const program_t *subject_program(const subject_t *subject);

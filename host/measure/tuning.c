@@ -3,18 +3,17 @@
 #include <string.h>
 
 #include "base/parallel.h"
-#include "flags/reduce.h"
 #include "measure/head_start.h"
+#include "measure/shortening.h"
 #include "search/search.h"
 
-/* Cores idle at the end of a slice, but the clock is read only between them. */
+/* Builds a core. Cores idle at the end of a slice, but the clock is read only between them. */
 enum {
-    SLICE_A_JOB = 64,
-    TIMED_SLICE_A_JOB = 2
+    SLICE = 64,
+    TIMED_SLICE = 2
 };
 
 typedef struct {
-    subject_t *subject;
     const tuning_plan_t *plan;
     tuning_t *tuning;
     GHashTable *paid;       /* the configurations and images that `seconds` has counted */
@@ -23,82 +22,67 @@ typedef struct {
 
 void tuning_clear(tuning_t *tuning)
 {
-    g_clear_pointer(&tuning->flags, g_strfreev);
+    ranking_clear(&tuning->ranking);
+    g_clear_pointer(&tuning->standards, g_ptr_array_unref);
     g_clear_pointer(&tuning->curve, g_array_unref);
-    g_clear_pointer(&tuning->suspect_flags, g_strfreev);
-    while (tuning->finalist_count > 0) {
-        g_strfreev(tuning->finalists[--tuning->finalist_count].flags);
-    }
+    g_clear_pointer(&tuning->panel, panel_free);
 }
 
-bool tuning_start(subject_t *subject, tuning_t *tuning, GError **error)
+bool tuning_start(const tuning_plan_t *plan, const program_t *const *programs, size_t count, tuning_t *tuning, GError **error)
 {
-    if (!subject_baseline(subject, &tuning->baseline, error)) {
+    tuning->panel = panel_open(plan->evaluator, programs, count, plan->goal, plan->space, error);
+    if (tuning->panel == NULL) {
         return false;
     }
-    tuning->best = tuning->baseline;
-    tuning->flags = g_strdupv((char *[]){"-O3", NULL});
+    ranking_start(&tuning->ranking, tuning->panel);
+    tuning->standards = entries_new();
     tuning->curve = g_array_new(FALSE, FALSE, sizeof(milestone_t));
-    tuning->folded = subject_folded(subject);
-    tuning->reference_compiles = subject_compiles(subject);
+    tuning->reference_compiles = panel_compiles(tuning->panel);
     return true;
 }
 
-static void replace(measurement_t *kept, GStrv *kept_flags, const measurement_t *measurement,
-                    GStrv flags)
+bool tuning_works(const tuning_t *tuning)
 {
-    *kept = *measurement;
-    g_strfreev(*kept_flags);
-    *kept_flags = g_strdupv(flags);
+    return tuning->panel != NULL && tuning->panel->baseline->status == STATUS_OK;
 }
 
-static void keep_if_finalist(tuning_t *tuning, GStrv flags, const measurement_t *measurement)
+static void consider(tuning_t *tuning, entry_t *entry)
 {
-    finalist_t *finalists = tuning->finalists;
-    size_t place = 0;
-    for (; place < tuning->finalist_count &&
-           measurement_time(&finalists[place].measurement) <= measurement_time(measurement);
-         place++) {
-        if (digest_equal(&finalists[place].measurement.image, &measurement->image)) {
-            return;
-        }
+    if (ranking_offer(&tuning->ranking, tuning->panel, entry) && tuning_meets_limits(tuning)) {
+        milestone_t milestone = {tuning->evaluations, tuning->seconds, tuning_ratio(tuning)};
+        g_array_append_val(tuning->curve, milestone);
     }
-    if (place == TUNING_FINALISTS) {
-        return;
-    }
-    if (tuning->finalist_count == TUNING_FINALISTS) {
-        g_strfreev(finalists[--tuning->finalist_count].flags);
-    }
-    for (size_t i = tuning->finalist_count++; i > place; i--) {
-        finalists[i] = finalists[i - 1];
-    }
-    finalists[place] = (finalist_t){g_strdupv(flags), *measurement};
 }
 
-/* Returns the candidate's cost. */
-static double consider(tuning_t *tuning, GStrv flags, const measurement_t *measurement)
+/* They are no part of the budget. */
+static bool add_references(tuning_t *tuning, const config_t *configs, size_t count, GPtrArray *entries, GError **error)
 {
-    int64_t time = measurement_time(measurement);
+    int64_t before = panel_compiles(tuning->panel);
+    bool measured = panel_measure_configs(tuning->panel, configs, count, entries, error);
+    tuning->reference_compiles += panel_compiles(tuning->panel) - before;
+    for (guint i = 0; i < entries->len; i++) {
+        consider(tuning, entries->pdata[i]);
+    }
+    return measured;
+}
+
+bool tuning_add_standards(tuning_t *tuning, GError **error)
+{
+    config_t levels[SPACE_MAX_LEVELS] = {0};
+    uint8_t count = tuning->panel->space->options[SPACE_LEVEL].choices;
+    for (uint8_t level = 0; level < count; level++) {
+        levels[level].choice[SPACE_LEVEL] = level;
+    }
+    return add_references(tuning, levels, count, tuning->standards, error);
+}
+
+void tuning_count(const tuning_plan_t *plan, tuning_t *tuning, entry_t *entry)
+{
     tuning->evaluations++;
-    switch (measurement->outcome.status) {
-    case STATUS_OK:
-        if (time < measurement_time(&tuning->best)) {
-            replace(&tuning->best, &tuning->flags, measurement, flags);
-            milestone_t milestone = {tuning->evaluations, tuning->seconds, tuning_ratio(tuning)};
-            g_array_append_val(tuning->curve, milestone);
-        }
-        if (time < measurement_time(&tuning->baseline)) {
-            keep_if_finalist(tuning, flags, measurement);
-        }
-        return (double)time;
-    case STATUS_SUSPECT:
-        if (tuning->suspects++ == 0 || time < measurement_time(&tuning->suspect)) {
-            replace(&tuning->suspect, &tuning->suspect_flags, measurement, flags);
-        }
-        return COST_FAILED;
-    default:
-        tuning->failures++;
-        return COST_FAILED;
+    tuning->failures += entry->status != STATUS_OK && entry->status != STATUS_SUSPECT;
+    consider(tuning, entry);
+    if (plan->evaluated != NULL) {
+        plan->evaluated(plan->watcher);
     }
 }
 
@@ -108,20 +92,17 @@ static double as_seconds(int64_t microseconds)
 }
 
 /* Work that a search would repeat is free, as it is with an empty store. */
-static void charge(const job_t *job, const config_t *config, const measurement_t *measurement)
+static void charge(const job_t *job, const entry_t *entry)
 {
-    if (g_hash_table_add(job->paid, g_bytes_new(config, sizeof *config))) {
-        job->tuning->seconds += as_seconds(measurement->compile_microseconds);
+    bool is_new = config_set_add(job->paid, &entry->trial.config);
+    for (size_t m = 0; m < job->tuning->panel->count; m++) {
+        const measurement_t *measurement = &entry->measurements[m];
+        const char *image = measurement->image.text;
+        job->tuning->seconds += is_new ? as_seconds(measurement->compile_microseconds) : 0;
+        if (*image == '\0' || g_hash_table_add(job->paid, g_bytes_new(image, strlen(image)))) {
+            job->tuning->seconds += as_seconds(measurement->image_microseconds);
+        }
     }
-    const char *image = measurement->image.text;
-    if (*image == '\0' || g_hash_table_add(job->paid, g_bytes_new(image, strlen(image)))) {
-        job->tuning->seconds += as_seconds(measurement->image_microseconds);
-    }
-}
-
-static trial_t trial_of(const config_t *config, double cost, const measurement_t *measurement)
-{
-    return (trial_t){*config, cost, measurement->image, (double)MAX(measurement->own_bytes, 1)};
 }
 
 static bool evaluate(void *context, trial_t *trials, size_t count, bool *stop, GError **error)
@@ -130,82 +111,102 @@ static bool evaluate(void *context, trial_t *trials, size_t count, bool *stop, G
     double choosing = as_seconds(parallel_thread_microseconds() - job->choosing_since);
     job->tuning->choosing_seconds += choosing;
     job->tuning->seconds += choosing;
-    g_autofree GStrv *flags = g_new(GStrv, count);
-    g_autofree measurement_t *measurements = g_new(measurement_t, count);
-    g_autofree bool *done = g_new0(bool, count);
+    g_autofree config_t *configs = g_new(config_t, count);
     for (size_t i = 0; i < count; i++) {
-        flags[i] = config_flags(job->plan->space, &trials[i].config);
+        configs[i] = trials[i].config;
     }
-    bool measured = subject_measure_all(job->subject, flags, count, measurements, done, error);
-    for (size_t i = 0; i < count; i++) {
-        if (done[i]) {
-            charge(job, &trials[i].config, &measurements[i]);
-            trials[i] =
-                trial_of(&trials[i].config, consider(job->tuning, flags[i], &measurements[i]),
-                         &measurements[i]);
-        }
-        g_strfreev(flags[i]);
+    g_autoptr(GPtrArray) entries = entries_new();
+    bool measured = panel_measure_configs(job->tuning->panel, configs, count, entries, error);
+    for (guint i = 0; i < entries->len; i++) {
+        entry_t *entry = entries->pdata[i];
+        charge(job, entry);
+        tuning_count(job->plan, job->tuning, entry);
+        trials[i] = entry->trial;
     }
     *stop = g_get_monotonic_time() >= job->plan->deadline;
     job->choosing_since = parallel_thread_microseconds();
     return measured;
 }
 
-bool tuning_search(subject_t *subject, const tuning_plan_t *plan, tuning_t *tuning, GError **error)
+/* The configuration nearest to the baseline. If it fails, the baseline's numbers stand for it. */
+static bool find_start(tuning_t *tuning, trial_t *start, GError **error)
 {
+    const panel_t *panel = tuning->panel;
+    config_t config = {0};
+    if (panel->axes.objectives == 1 && panel->axes.metrics[0] == METRIC_FLASH) {
+        config_apply(panel->space, (const char *[]){"-Os", NULL}, &config);
+    }
+    config_apply(panel->space, (const char *const *)panel->baseline->flags, &config);
+    config_repair(panel->space, &config);
+    g_auto(GStrv) flags = panel_flags(panel, &config);
+    *start = panel->baseline->trial;
+    start->config = config;
+    if (g_strv_equal((const char *const *)flags, (const char *const *)panel->baseline->flags)) {
+        return true;
+    }
+    g_autoptr(GPtrArray) entries = entries_new();
+    if (!add_references(tuning, &config, 1, entries, error)) {
+        return false;
+    }
+    const entry_t *entry = entries->pdata[0];
+    *start = entry->status == STATUS_OK ? entry->trial : *start;
+    return true;
+}
+
+bool tuning_search(const tuning_plan_t *plan, tuning_t *tuning, GError **error)
+{
+    const panel_t *panel = tuning->panel;
+    g_autoptr(GArray) standards = g_array_new(FALSE, FALSE, sizeof(trial_t));
+    for (guint i = 0; i < tuning->standards->len; i++) {
+        g_array_append_vals(standards, &((const entry_t *)tuning->standards->pdata[i])->trial, 1);
+    }
     problem_t problem = {.space = plan->space,
                          .seed = plan->seed,
                          .budget = plan->budget,
                          .full_space = plan->full_space,
-                         .baseline =
-                             trial_of(&(config_t){{0}}, (double)measurement_time(&tuning->baseline),
-                                      &tuning->baseline)};
+                         .axes = panel->axes,
+                         .standards = standards};
+    if (!find_start(tuning, &problem.baseline, error)) {
+        return false;
+    }
     g_auto(head_start_t) head_start = {0};
     int64_t start = g_get_monotonic_time();
-    if (!head_start_take(subject, plan, &head_start, &problem, error)) {
+    if (!head_start_take(panel, plan, &head_start, &problem, error)) {
         return false;
     }
     tuning->seconds += as_seconds(g_get_monotonic_time() - start);
-    g_autoptr(GHashTable) paid =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    job_t job = {subject, plan, tuning, paid, parallel_thread_microseconds()};
-    size_t slice = subject_evaluator(subject)->pipeline->jobs *
-                   (plan->deadline == NO_DEADLINE ? SLICE_A_JOB : TIMED_SLICE_A_JOB);
-    int64_t before = subject_compiles(subject);
-    bool searched = search_run(plan->strategy, &problem, slice, evaluate, &job, error);
-    tuning->search_compiles += subject_compiles(subject) - before;
+    g_autoptr(GHashTable) paid = config_set_new();
+    job_t job = {plan, tuning, paid, parallel_thread_microseconds()};
+    size_t builds = plan->evaluator->pipeline->jobs * (plan->deadline == NO_DEADLINE ? SLICE : TIMED_SLICE);
+    int64_t before = panel_compiles(panel);
+    bool searched = search_run(plan->strategy, &problem, MAX(builds / panel->count, 1), evaluate, &job, error) &&
+                    ranking_allow_for_noise(&tuning->ranking, panel, error);
+    tuning->search_compiles += panel_compiles(panel) - before;
     return searched;
 }
 
-static bool gives_best_image(void *context, const char *const *flags, bool *holds, GError **error)
+bool tuning_shorten(tuning_t *tuning, GError **error)
 {
-    const job_t *job = context;
-    g_auto(product_t) product = {0};
-    bool built = subject_build(job->subject, flags, &product, error);
-    *holds = product.image != NULL && digest_equal(&product.key, &job->tuning->best.image);
-    return built;
+    const panel_t *panel = tuning->panel;
+    bool has_front = panel->axes.objectives > 1 && tuning_meets_limits(tuning);
+    const GPtrArray *entries = has_front ? tuning->ranking.front : tuning->ranking.finalists;
+    int64_t before = panel_compiles(panel);
+    bool shortened = true;
+    for (guint i = 0; shortened && i < (has_front ? entries->len : 1); i++) {
+        shortened = entries->pdata[i] == panel->baseline || shortening_apply(panel, entries->pdata[i], error);
+    }
+    tuning->shortening_compiles += panel_compiles(panel) - before;
+    return shortened;
 }
 
-bool tuning_shorten(subject_t *subject, tuning_t *tuning, GError **error)
+bool tuning_meets_limits(const tuning_t *tuning)
 {
-    job_t job = {.subject = subject, .tuning = tuning};
-    int64_t before = subject_compiles(subject);
-    measurement_t same;
-    /* Measured as well, so that the store has a row for the flags that are printed. */
-    bool shortened = flags_reduce(&tuning->flags, gives_best_image, &job,
-                                  subject_evaluator(subject)->pipeline->jobs, error) &&
-                     subject_measure(subject, (const char *const *)tuning->flags, &same, error);
-    tuning->shortening_compiles += subject_compiles(subject) - before;
-    return shortened;
+    return trial_is_feasible(&ranking_best(&tuning->ranking)->trial, &tuning->panel->axes);
 }
 
 double tuning_ratio(const tuning_t *tuning)
 {
-    if (tuning->baseline.outcome.status != STATUS_OK) {
-        return NAN;
-    }
-    int64_t baseline = measurement_time(&tuning->baseline);
-    return baseline > 0 ? (double)measurement_time(&tuning->best) / (double)baseline : 1;
+    return tuning_works(tuning) ? ranking_best(&tuning->ranking)->trial.scores[0] / tuning->panel->baseline->trial.scores[0] : NAN;
 }
 
 double tuning_ratio_within(const tuning_t *tuning, int64_t evaluations, double seconds)

@@ -1,31 +1,29 @@
-/* One program's search, from its baseline to a short list of flags. */
+/* One search on a panel of programs, from its baseline to short lists of flags. */
 #ifndef MEASURE_TUNING_H
 #define MEASURE_TUNING_H
 
 #include "learn/model.h"
-#include "measure/subject.h"
+#include "measure/ranking.h"
 #include "measure/winners.h"
 #include "search/strategy.h"
 
 #define NO_DEADLINE INT64_MAX
 
 typedef struct {
+    const evaluator_t *evaluator;
+    const goal_t *goal;
     const strategy_t *strategy;
     const space_t *space;
     uint32_t seed;
     size_t budget;
-    bool full_space;      /* as problem_t's */
-    const model_t *model; /* for a method that starts from one */
+    bool full_space;          /* as problem_t's */
+    const model_t *model;     /* for a method that starts from one */
+    const char *const *unseen; /* programs that the model must not speak for; may be NULL */
     const winners_t *winners; /* for a warm start; else NULL */
-    int64_t deadline;     /* for the search, on g_get_monotonic_time's clock */
+    int64_t deadline;         /* for the search, on g_get_monotonic_time's clock */
+    void (*evaluated)(void *watcher); /* after each configuration; may be NULL */
+    void *watcher;
 } tuning_plan_t;
-
-#define TUNING_FINALISTS 3
-
-typedef struct {
-    GStrv flags;
-    measurement_t measurement;
-} finalist_t;
 
 /* A new best. */
 typedef struct {
@@ -36,24 +34,16 @@ typedef struct {
 
 /* Zero it first. Once started it is whole, even after a later step fails. */
 typedef struct {
-    measurement_t baseline;
-    measurement_t best;
-    GStrv flags; /* of the best; NULL until started */
-    /* The fastest few that beat the baseline, each with its own image, as they were proposed. */
-    finalist_t finalists[TUNING_FINALISTS];
-    size_t finalist_count;
-    bool folded;
+    panel_t *panel; /* NULL until started */
+    ranking_t ranking;
+    GPtrArray *standards; /* of entry_t: the standard levels, unless speed is the only goal */
     int64_t evaluations;
     int64_t failures; /* evaluations that were neither ok nor suspect */
     /* What the search costs one core with an empty store: work that was found there counts for as
      * long as it took when it was done. */
     double seconds;
     double choosing_seconds; /* the part that the method spent choosing candidates */
-    GArray *curve;           /* of milestone_t; NULL until started */
-    /* The fastest suspect candidate, if `suspects` is not 0. */
-    int64_t suspects;
-    measurement_t suspect;
-    GStrv suspect_flags;
+    GArray *curve;           /* of milestone_t */
     /* Compiles really made, as against found in the store. */
     int64_t reference_compiles;
     int64_t search_compiles;
@@ -63,15 +53,27 @@ typedef struct {
 void tuning_clear(tuning_t *tuning);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tuning_t, tuning_clear)
 
-/* Measures the baseline. The other steps need it to be ok. */
-bool tuning_start(subject_t *subject, tuning_t *tuning, GError **error);
+/* Measures the baseline. Borrows what the plan points to. */
+bool tuning_start(const tuning_plan_t *plan, const program_t *const *programs, size_t count, tuning_t *tuning, GError **error);
 
-bool tuning_search(subject_t *subject, const tuning_plan_t *plan, tuning_t *tuning, GError **error);
+/* It has started, and its baseline is ok, as the other steps need. */
+bool tuning_works(const tuning_t *tuning);
 
-/* Drops the flags that make no difference to the best image. */
-bool tuning_shorten(subject_t *subject, tuning_t *tuning, GError **error);
+/* Measures the standard levels, which may then be the answer. */
+bool tuning_add_standards(tuning_t *tuning, GError **error);
 
-/* Best over baseline; NAN if the baseline failed. */
+bool tuning_search(const tuning_plan_t *plan, tuning_t *tuning, GError **error);
+
+/* Counts an entry as one evaluation of a search that is made elsewhere. */
+void tuning_count(const tuning_plan_t *plan, tuning_t *tuning, entry_t *entry);
+
+/* Shortens the flags of the best, or with several objectives those of the front. */
+bool tuning_shorten(tuning_t *tuning, GError **error);
+
+/* Some entry was within the limits. */
+bool tuning_meets_limits(const tuning_t *tuning);
+
+/* Best over baseline, by the first objective; NAN if the baseline failed. */
 double tuning_ratio(const tuning_t *tuning);
 
 /* The best ratio within so many evaluations and so many seconds. */

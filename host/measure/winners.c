@@ -10,13 +10,14 @@ typedef struct {
     char *series; /* as series_key gives it */
     char *program;
     int64_t baseline; /* 0 until it is seen */
-    int64_t time;     /* likewise */
+    int64_t value;     /* likewise */
     config_t config;
 } winner_t;
 
 struct winners {
     const backend_t *backend;
     const space_t *space;
+    metric_t metric;
     GArray *all; /* of winner_t */
 };
 
@@ -44,8 +45,8 @@ static bool consider(void *context, const result_t *result, G_GNUC_UNUSED GError
 {
     const winners_t *winners = context;
     GArray *all = winners->all;
-    int64_t time = measurement_time(&result->measurement);
-    if (result->measurement.outcome.status != STATUS_OK || time <= 0 ||
+    int64_t value = metric_of(&result->measurement, winners->metric);
+    if (result->measurement.outcome.status != STATUS_OK || value <= 0 ||
         !g_str_equal(result->series.board, winners->backend->board->name) ||
         !g_str_equal(result->series.backend, winners->backend->name)) {
         return true;
@@ -58,10 +59,10 @@ static bool consider(void *context, const result_t *result, G_GNUC_UNUSED GError
     winner_t *winner = &g_array_index(all, winner_t, all->len - 1);
     config_t config = {0};
     if (g_str_equal(result->flags, "-O3")) {
-        winner->baseline = time;
-    } else if ((winner->time == 0 || time < winner->time) &&
+        winner->baseline = value;
+    } else if ((winner->value == 0 || value < winner->value) &&
                read_config(winners->space, result->flags, &config)) {
-        winner->time = time;
+        winner->value = value;
         winner->config = config;
     }
     return true;
@@ -69,7 +70,7 @@ static bool consider(void *context, const result_t *result, G_GNUC_UNUSED GError
 
 static double ratio_of(const winner_t *winner)
 {
-    return (double)winner->time / (double)winner->baseline;
+    return (double)winner->value / (double)winner->baseline;
 }
 
 static int most_gain_first(const void *left, const void *right)
@@ -77,18 +78,18 @@ static int most_gain_first(const void *left, const void *right)
     return (ratio_of(left) > ratio_of(right)) - (ratio_of(left) < ratio_of(right));
 }
 
-winners_t *winners_load(store_t *store, const backend_t *backend, const space_t *space,
-                        GError **error)
+winners_t *winners_load(store_t *store, const backend_t *backend, const space_t *space, metric_t metric,
+ GError **error)
 {
     g_autoptr(winners_t) winners = g_new(winners_t, 1);
-    *winners = (winners_t){backend, space, g_array_new(FALSE, FALSE, sizeof(winner_t))};
+    *winners = (winners_t){backend, space, metric, g_array_new(FALSE, FALSE, sizeof(winner_t))};
     g_array_set_clear_func(winners->all, winner_clear);
     if (!store_each_result(store, consider, winners, error)) {
         return NULL;
     }
     for (guint i = winners->all->len; i-- > 0;) {
         const winner_t *winner = &g_array_index(winners->all, winner_t, i);
-        if (winner->time == 0 || winner->time >= winner->baseline) {
+        if (winner->value == 0 || winner->value >= winner->baseline) {
             g_array_remove_index(winners->all, i);
         }
     }

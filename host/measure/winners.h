@@ -2,15 +2,16 @@
 #ifndef MEASURE_WINNERS_H
 #define MEASURE_WINNERS_H
 
+#include "base/metric.h"
 #include "flags/config.h"
 #include "store/results.h"
 #include "target/backend.h"
 
 typedef struct winners winners_t;
 
-/* One for each series of this board and backend: its fastest row that beats its -O3 and uses only
+/* One for each series of this board and backend: its row with the least of `metric` that beats its -O3 and uses only
  * flags of the space. Later changes to the store do not reach them. */
-winners_t *winners_load(store_t *store, const backend_t *backend, const space_t *space,
+winners_t *winners_load(store_t *store, const backend_t *backend, const space_t *space, metric_t metric,
                         GError **error);
 void winners_free(winners_t *winners);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(winners_t, winners_free)

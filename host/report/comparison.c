@@ -117,7 +117,7 @@ static void print_curves(const comparison_t *comparison)
 void report_comparison(const comparison_t *comparison, const backend_t *backend)
 {
     g_autofree char *counted = report_what_is_counted(backend);
-    printf("Counted: %s, against -O3\n", counted);
+    printf("Counted: %s, against %s\n", counted, ((const program_t *)comparison->programs->pdata[0])->project != NULL ? "the project's own flags" : "-O3");
     printf("Budget: %zu. Seeds: %zu. Published methods search %s.\n\n", comparison->plan.budget,
            comparison->seeds, comparison->plan.full_space ? "the full space" : "their own spaces");
     print_programs(comparison);
@@ -132,24 +132,16 @@ void report_comparison(const comparison_t *comparison, const backend_t *backend)
 
 static json_t *search_to_json(const tuning_plan_t *plan, const tuning_t *tuning)
 {
-    json_t *curve = json_array();
-    for (guint i = 0; i < tuning->curve->len; i++) {
-        const milestone_t *milestone = &g_array_index(tuning->curve, milestone_t, i);
-        json_array_append_new(curve, json_pack("{sI sf sf}", "evaluations",
-                                               (json_int_t)milestone->evaluations, "seconds",
-                                               milestone->seconds, "ratio", milestone->ratio));
-    }
     json_t *object =
         json_pack("{ss sI sI sI sf}", "method", plan->strategy->name, "seed",
                   (json_int_t)plan->seed, "evaluations", (json_int_t)tuning->evaluations,
                   "failures", (json_int_t)tuning->failures, "ratio", tuning_ratio(tuning));
     report_json_add_times(object, tuning);
-    json_object_set_new(object, "curve", curve);
+    json_object_set_new(object, "curve", report_json_curve(tuning->curve));
     return object;
 }
 
-json_t *report_json_comparison(const comparison_t *comparison, size_t program,
-                               const backend_t *backend)
+json_t *report_json_comparison(const comparison_t *comparison, size_t program)
 {
     const char *name = name_of(comparison, program);
     const tuning_t *first = comparison_tuning(comparison, program, 0, 0);
@@ -163,6 +155,6 @@ json_t *report_json_comparison(const comparison_t *comparison, size_t program,
         "{so ss sI so sb so}", "program", report_json_text(name), "space",
         comparison->plan.full_space ? "full" : "own", "budget", (json_int_t)comparison->plan.budget,
         "baseline",
-        report_json_measurement(name, backend, (const char *[]){"-O3", NULL}, &first->baseline),
-        "folded", first->folded, "searches", searches);
+        report_json_entry(first->panel, first->panel->baseline, 0),
+        "folded", first->panel->members[0].folded, "searches", searches);
 }

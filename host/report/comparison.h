@@ -10,7 +10,6 @@
 void report_comparison(const comparison_t *comparison, const backend_t *backend);
 
 /* A new reference. All of the program's searches must have ended. */
-json_t *report_json_comparison(const comparison_t *comparison, size_t program,
-                               const backend_t *backend);
+json_t *report_json_comparison(const comparison_t *comparison, size_t program);
 
 #endif

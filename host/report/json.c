@@ -41,6 +41,9 @@ json_t *report_json_measurement(const char *program, const backend_t *backend,
     json_object_set_new(object, "timing_validated",
                         measurement->cycles == NO_VALUE ? json_null()
                                                         : json_boolean(!backend->unvalidated));
+    if (measurement->timed_microseconds > 0) {
+        json_object_set_new(object, "compile_seconds", json_real((double)measurement->timed_microseconds / G_USEC_PER_SEC));
+    }
     return object;
 }
 
@@ -65,38 +68,32 @@ void report_json_add_times(json_t *object, const tuning_t *tuning)
     json_object_set_new(object, "normalised_seconds", json_real(tuning_normalised_seconds(tuning)));
 }
 
-json_t *report_json_tuning(const char *program, const backend_t *backend, const char *method,
-                           const tuning_t *tuning)
+json_t *report_json_entry(const panel_t *panel, const entry_t *entry, size_t member)
 {
-    int64_t compiles =
-        tuning->reference_compiles + tuning->search_compiles + tuning->shortening_compiles;
-    json_t *object = json_pack("{ss ss sI sI}", "program", program, "method", method, "evaluations",
-                               (json_int_t)tuning->evaluations, "compiles", (json_int_t)compiles);
-    json_object_set_new(object, "baseline",
-                        report_json_measurement(program, backend, (const char *[]){"-O3", NULL},
-                                                &tuning->baseline));
-    json_object_set_new(object, "best",
-                        report_json_measurement(program, backend,
-                                                (const char *const *)tuning->flags, &tuning->best));
-    double ratio = tuning_ratio(tuning);
-    json_object_set_new(object, "ratio", isnan(ratio) ? json_null() : json_real(ratio));
-    json_object_set_new(object, "folded", json_boolean(tuning->folded));
-    json_object_set_new(object, "failures", json_integer(tuning->failures));
-    json_object_set_new(object, "reference_compiles", json_integer(tuning->reference_compiles));
-    json_object_set_new(object, "shortening_compiles", json_integer(tuning->shortening_compiles));
-    json_object_set_new(object, "suspect",
-                        tuning->suspects == 0
-                            ? json_null()
-                            : report_json_measurement(program, backend,
-                                                      (const char *const *)tuning->suspect_flags,
-                                                      &tuning->suspect));
-    return object;
+    return report_json_measurement(panel->members[member].program->name, panel->evaluator->backend, (const char *const *)entry->flags, &entry->measurements[member]);
+}
+
+json_t *report_json_curve(const GArray *milestones)
+{
+    json_t *curve = json_array();
+    for (guint i = 0; i < milestones->len; i++) {
+        const milestone_t *milestone = &g_array_index(milestones, milestone_t, i);
+        json_array_append_new(curve, json_pack("{sI sf sf}", "evaluations",
+                                               (json_int_t)milestone->evaluations, "seconds",
+                                               milestone->seconds, "ratio", milestone->ratio));
+    }
+    return curve;
+}
+
+json_t *report_json_real(double number)
+{
+    return isfinite(number) ? json_real(number) : json_null();
 }
 
 static json_t *finalist_json(const char *program, const backend_t *backend,
                              const finalist_t *finalist)
 {
-    return report_json_measurement(program, backend, (const char *const *)finalist->flags,
+    return report_json_measurement(program, backend, finalist->flags,
                                    &finalist->measurement);
 }
 
@@ -113,8 +110,7 @@ json_t *report_json_confirmation(const char *program, const backend_t *backend,
     }
     const finalist_t *best = confirmation_best(confirmation);
     return json_pack("{so so? so? so}", "baseline",
-                     report_json_measurement(program, backend, (const char *[]){"-O3", NULL},
-                                             &confirmation->baseline),
+                     finalist_json(program, backend, &confirmation->baseline),
                      "best", best != NULL ? finalist_json(program, backend, best) : NULL, "ratio",
                      best != NULL ? json_real(confirmation_ratio(confirmation)) : NULL, "finalists",
                      finalists);

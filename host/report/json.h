@@ -20,8 +20,13 @@ json_t *report_json_number(int64_t number);
 json_t *report_json_measurement(const char *program, const backend_t *backend,
                                 const char *const *flags, const measurement_t *measurement);
 json_t *report_json_profile(const profile_t *profile);
-json_t *report_json_tuning(const char *program, const backend_t *backend, const char *method,
-                           const tuning_t *tuning);
+json_t *report_json_entry(const panel_t *panel, const entry_t *entry, size_t member);
+
+json_t *report_json_curve(const GArray *milestones);
+
+/* Null for NAN. */
+json_t *report_json_real(double number);
+
 /* Adds how long the search took, which differs from run to run. */
 void report_json_add_times(json_t *object, const tuning_t *tuning);
 json_t *report_json_confirmation(const char *program, const backend_t *backend,

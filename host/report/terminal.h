@@ -2,20 +2,17 @@
 #ifndef REPORT_TERMINAL_H
 #define REPORT_TERMINAL_H
 
-#include "measure/confirmation.h"
+#include "build/program.h"
+#include "target/backend.h"
 #include "measure/profile.h"
 
 /* As in "cycles on the simulator of stm32vldiscovery". The caller frees it. */
 char *report_what_is_counted(const backend_t *backend);
 
-/* `programs` holds program_t, and the array has an entry for each. Entries that are not `done`,
- * and tunings that were never started, are left out. */
+/* `programs` holds program_t, and the array has an entry for each. Entries that are not `done` are left out. */
 void report_measurements(const backend_t *backend, const char *const *flags,
                          const GPtrArray *programs, const measurement_t *measurements,
                          const bool *done);
-void report_tunings(const backend_t *backend, const GPtrArray *programs, const tuning_t *tunings);
-void report_confirmations(const backend_t *backend, const GPtrArray *programs,
-                          const confirmation_t *confirmations);
 
 void report_profile(const char *program, const profile_t *profile);
 

@@ -2,18 +2,16 @@
  * best. Each candidate is the set of moves with the most expected improvement, under a belief that
  * starts from the training programs and learns from every trial. docs/searching.md has the
  * ablations. */
-#include <string.h>
-
-#include "search/belief.h"
+#include "search/compose.h"
+#include "search/frontier.h"
 #include "search/niches.h"
 #include "search/opening.h"
-#include "search/knob.h"
 
 enum {
-    MOST_MOVES = 30, /* in a candidate; their effects must fit an int16_t */
+    BATCH = 4,
     MOST_DRAWS = 100,
+    KICK = 20, /* random changes, for when the belief has nothing new to offer */
 };
-#define BATCH ((guint)K("BATCH", 4))
 
 typedef struct {
     const problem_t *problem;
@@ -21,20 +19,15 @@ typedef struct {
     belief_t *belief;
     GArray *opening; /* of config_t; NULL once proposed */
     GHashTable *tried;
+    trial_t from; /* of the last batch */
     niches_t niches;
+    GArray *front; /* of trial_t */
 } state_t;
 
-static bool mark_tried(const state_t *state, const config_t *config)
+static void keep(state_t *state, const trial_t *trial)
 {
-    return g_hash_table_add(state->tried, g_bytes_new(config, sizeof *config));
-}
-
-static void propose_if_new(const state_t *state, config_t config, GArray *batch)
-{
-    config_repair(state->problem->space, &config);
-    if (mark_tried(state, &config)) {
-        g_array_append_val(batch, config);
-    }
+    niches_offer(&state->niches, trial);
+    trial_join_front(trial, &state->problem->axes, state->front);
 }
 
 static void *start(const problem_t *problem)
@@ -43,68 +36,51 @@ static void *start(const problem_t *problem)
     *state = (state_t){.problem = problem,
                        .random = g_rand_new_with_seed(problem->seed),
                        .belief = belief_new(problem),
-                       .opening = opening_choose(problem, (size_t)K("OPEN", 8)),
-                       .tried = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
-                                                      (GDestroyNotify)g_bytes_unref, NULL)};
-    mark_tried(state, &problem->baseline.config);
-    niches_offer(&state->niches, &problem->baseline);
+                       .opening = opening_choose(problem),
+                       .tried = config_set_new(),
+                       .from = problem->baseline,
+                       .niches.axes = &problem->axes,
+                       .front = g_array_new(FALSE, FALSE, sizeof(trial_t))};
+    config_set_add(state->tried, &problem->baseline.config);
+    keep(state, &problem->baseline);
+    for (guint i = 0; problem->standards != NULL && i < problem->standards->len; i++) {
+        const trial_t *standard = &g_array_index(problem->standards, trial_t, i);
+        if (config_set_add(state->tried, &standard->config)) {
+            belief_observe(state->belief, &problem->baseline, standard);
+            keep(state, standard);
+        }
+    }
     return state;
 }
 
-/* Over the worlds, of the best change that the batch would hold. */
-static int32_t total_change(const int16_t *reached, const int16_t *sums, const int16_t *effects)
+static void propose_if_new(const state_t *state, config_t config, GArray *batch)
 {
-    int32_t total = 0;
-    for (size_t world = 0; world < WORLDS; world++) {
-        int16_t sum = (int16_t)(sums[world] + effects[world]);
-        total += MIN(sum, reached[world]);
+    config_repair(state->problem->space, &config);
+    if (config_set_add(state->tried, &config)) {
+        g_array_append_val(batch, config);
     }
-    return total;
 }
 
-/* Adds moves while that raises the expected improvement on `reached`: the best change, by world,
- * that the rest of the batch holds. */
-static config_t compose(const state_t *state, const GArray *outlooks, int16_t *reached)
-{
-    config_t config = belief_position(state->belief)->config;
-    bool taken[SPACE_MAX_OPTIONS] = {false};
-    int16_t sums[WORLDS] = {0};
-    int32_t least = total_change(reached, sums, sums);
-    const int32_t before = least;
-    for (int moves = 0; moves < K("MOVES", MOST_MOVES); moves++) {
-        const outlook_t *best = NULL;
-        least -= (int32_t)(K("RT", 0.02) * (before - least));
-        for (guint i = 0; i < outlooks->len; i++) {
-            const outlook_t *outlook = &g_array_index(outlooks, outlook_t, i);
-            int32_t total = total_change(reached, sums, outlook->effects);
-            if (total < least && !taken[outlook->setting.option]) {
-                least = total;
-                best = outlook;
-            }
-        }
-        if (best == NULL) {
-            break;
-        }
-        taken[best->setting.option] = true;
-        config.choice[best->setting.option] = best->setting.choice;
-        for (size_t world = 0; world < WORLDS; world++) {
-            sums[world] = (int16_t)(sums[world] + best->effects[world]);
-        }
-    }
-    for (size_t world = 0; world < WORLDS; world++) {
-        reached[world] = MIN(reached[world], sums[world]);
-    }
-    return config;
-}
-
-static config_t mutate(const state_t *state, config_t config, int changes)
+static config_t kick(const state_t *state, config_t config)
 {
     const space_t *space = state->problem->space;
-    for (; changes > 0; changes--) {
+    for (int changes = 0; changes < KICK; changes++) {
         gint32 option = g_rand_int_range(state->random, 0, (gint32)space->count);
         config.choice[option] = (uint8_t)g_rand_int_range(state->random, 0, space->options[option].choices);
     }
     return config;
+}
+
+static aim_t take_aim(state_t *state)
+{
+    const axes_t *axes = &state->problem->axes;
+    aim_t aim = axes->objectives > 1 && state->front->len > 0
+                    ? frontier_aim(state->problem, state->front, state->random)
+                    : niches_aim(&state->niches, BATCH);
+    for (size_t axis = axes->objectives; axis < axes->count; axis++) {
+        aim_add(&aim, axis, 1);
+    }
+    return aim;
 }
 
 static void propose(void *context, GArray *batch)
@@ -117,15 +93,15 @@ static void propose(void *context, GArray *batch)
     if (batch->len > 0) {
         return;
     }
-    trial_t position = niches_choose(&state->niches, BATCH);
-    belief_move(state->belief, &position);
-    g_autoptr(GArray) outlooks = belief_sample(state->belief, state->random);
-    int16_t reached[WORLDS] = {0};
-    for (guint draws = 0; batch->len < BATCH && draws < 2 * BATCH; draws++) {
-        propose_if_new(state, compose(state, outlooks, reached), batch);
+    aim_t aim = take_aim(state);
+    state->from = aim.from;
+    g_autoptr(GArray) outlooks = belief_sample(state->belief, &aim, state->random);
+    composer_t composer = composer_start(&aim, outlooks);
+    for (int draws = 0; batch->len < BATCH && draws < 2 * BATCH; draws++) {
+        propose_if_new(state, composer_next(&composer), batch);
     }
     for (int draws = 0; batch->len < BATCH && draws < MOST_DRAWS; draws++) {
-        propose_if_new(state, mutate(state, position.config, (int)K("KICK", 20)), batch);
+        propose_if_new(state, kick(state, aim.from.config), batch);
     }
 }
 
@@ -133,8 +109,8 @@ static void observe(void *context, const trial_t *trials, size_t count)
 {
     state_t *state = context;
     for (const trial_t *trial = trials; trial < trials + count; trial++) {
-        belief_observe(state->belief, trial);
-        niches_offer(&state->niches, trial);
+        belief_observe(state->belief, &state->from, trial);
+        keep(state, trial);
     }
 }
 
@@ -145,6 +121,7 @@ static void finish(void *context)
     belief_free(state->belief);
     g_clear_pointer(&state->opening, g_array_unref);
     g_hash_table_unref(state->tried);
+    g_array_unref(state->front);
     g_free(state);
 }
 

@@ -1,35 +1,31 @@
-/* What the default search believes that each move would do to the configuration where it stands.
- * A move gives one option another choice, and its effect is the change in the logarithm of time.
- * Effects are taken to add up, roughly, and to drift as the search moves on. */
+/* What the default search believes that each move would do to a configuration. A move gives one
+ * option another choice, and its effect is the change in the logarithm of a score. Effects are
+ * taken to add up, roughly, and to drift as the search moves on. */
 #ifndef SEARCH_BELIEF_H
 #define SEARCH_BELIEF_H
 
+#include "search/aim.h"
 #include "search/strategy.h"
 
 typedef struct belief belief_t;
 
-/* Borrows the problem. It stands at the baseline. */
+/* Borrows the problem. */
 belief_t *belief_new(const problem_t *problem);
 void belief_free(belief_t *belief);
 
-/* Learns from a trial that was made from where it stands. */
-void belief_observe(belief_t *belief, const trial_t *trial);
-
-/* Stands at `trial`, which did not fail. */
-void belief_move(belief_t *belief, const trial_t *trial);
-
-const trial_t *belief_position(const belief_t *belief);
+/* Learns from a trial, and the one that it was made from, which did not fail. */
+void belief_observe(belief_t *belief, const trial_t *from, const trial_t *trial);
 
 #define WORLDS 256
 #define EFFECT_UNIT 0.0005
 
-/* One move's effect in each of several worlds that agree with the evidence. */
+/* One move's effects in each of several worlds that agree with the evidence. */
 typedef struct {
     setting_t setting;
-    int16_t effects[WORLDS]; /* in EFFECT_UNITs */
+    int16_t effects[MAX_AXES][WORLDS]; /* by the aim's axes, in EFFECT_UNITs */
 } outlook_t;
 
-/* Of outlook_t, for each move that helps in some world. */
-GArray *belief_sample(const belief_t *belief, GRand *random);
+/* Of outlook_t, for each move from the aim's trial that helps in some world. */
+GArray *belief_sample(const belief_t *belief, const aim_t *aim, GRand *random);
 
 #endif

@@ -34,10 +34,17 @@ void *elimination_start(const problem_t *problem, bool takes_two)
 static void list_changes(const state_t *state)
 {
     const space_t *space = state->problem->space;
+    const config_t *start = &state->problem->baseline.config;
+    uint8_t level = start->choice[SPACE_LEVEL];
     for (size_t i = 0; i < space->count; i++) {
         const option_t *option = &space->options[i];
-        for (uint8_t choice = 1; !state->taken[i] && choice < option->choices; choice++) {
-            if (option->kind == OPTION_SWITCH ? (choice == CHOICE_OFF) == option->on_at_o3
+        uint8_t flipped = option_flipped(option, level);
+        uint8_t toggled = start->choice[i] == flipped ? CHOICE_UNSET : flipped;
+        for (uint8_t choice = 0; !state->taken[i] && choice < option->choices; choice++) {
+            if (choice == start->choice[i]) {
+                continue;
+            }
+            if (option->kind == OPTION_SWITCH ? choice == toggled
                                               : state->problem->full_space) {
                 change_t change = {{i, choice}, COST_FAILED};
                 g_array_append_val(state->changes, change);

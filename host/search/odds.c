@@ -1,5 +1,11 @@
 #include "search/odds.h"
-#include "search/knob.h"
+
+#define SMOOTHING 0.2 /* the share of the training programs' effects that is taken as any change */
+#define HOPE 0.5      /* gains are rarer from a tuned configuration than from a plain level */
+/* The chance of a move that never did anything to a training program, or was never tried on one. */
+#define UNSEEN 0.02
+#define UNTRIED 0.25
+#define IMPLIED 0.1 /* the chance that another flag has flipped a switch that is unset */
 
 const float effect_sizes[SIZES] = {-0.25F, -0.12F, -0.06F, -0.03F, -0.015F, -0.006F, -0.002F, 0,
                                    0.002F, 0.006F, 0.015F, 0.03F,  0.06F,   0.12F,   0.25F,   0.5F};
@@ -17,47 +23,45 @@ static size_t nearest_size(double change)
     return size;
 }
 
-static void add_witnesses(const prior_t *prior, size_t from, size_t to, double weight, odds_t *odds)
+/* It spells out the state that the level's table gives a switch. */
+static bool restates(const space_t *space, const config_t *from, setting_t to)
 {
-    const double *before = prior->changes + from * prior->witnesses;
-    const double *after = prior->changes + to * prior->witnesses;
-    for (size_t w = 0; w < prior->witnesses; w++) {
-        double share = w < prior->programs ? 1 - K("FIT", 0) : K("FIT", 0);
-        odds->of[nearest_size(after[w] - before[w])] += (float)(weight * share / (double)prior->programs);
-    }
+    const option_t *option = &space->options[to.option];
+    return option->kind == OPTION_SWITCH && to.choice != CHOICE_UNSET &&
+           to.choice != option_flipped(option, prior_base_level(space, from));
 }
 
-odds_t odds_of_move(const problem_t *problem, const config_t *from, setting_t to)
+bool odds_is_move(const space_t *space, const config_t *from, setting_t to)
 {
-    const prior_t *prior = problem->prior;
-    const option_t *option = &problem->space->options[to.option];
     uint8_t current = from->choice[to.option];
-    size_t before = prior_move(prior, to.option, current);
-    size_t after = prior_move(prior, to.option, to.choice);
-    uint8_t flipped = option->on_at_o3 ? CHOICE_OFF : CHOICE_ON;
-    bool restates = option->kind == OPTION_SWITCH && to.choice != CHOICE_UNSET && to.choice != flipped;
+    if (!restates(space, from, to)) {
+        return current != to.choice;
+    }
+    return current == CHOICE_UNSET && !(to.choice == CHOICE_ON && from->choice[SPACE_LEVEL] == prior_base_level(space, from));
+}
+
+odds_t odds_of_move(const problem_t *problem, const config_t *from, setting_t to, metric_t metric)
+{
+    const space_t *space = problem->space;
+    const prior_t *prior = problem->prior;
+    bool undoes = restates(space, from, to);
+    setting_t current = {to.option, undoes ? (uint8_t)(CHOICE_ON + CHOICE_OFF - to.choice) : from->choice[to.option]};
+    const double *before = prior_changes(prior, space, from, current, metric);
+    const double *after = prior_changes(prior, space, from, to, metric);
     odds_t odds = {{0}};
-    if (current == to.choice || (restates && (current == flipped || (option->on_at_o3 && from->choice[SPACE_LEVEL] == 0)))) {
-        odds.of[SIZE_NONE] = 1;
-        return odds;
-    }
-    if (restates) { /* it undoes what the level, or another flag, may have implied */
-        add_witnesses(prior, prior_move(prior, to.option, flipped), after, K("IMPLIED", 0.1), &odds);
-    } else {
-        add_witnesses(prior, before, after, 1, &odds);
-    }
     double active = 0;
-    for (size_t size = 0; size < SIZES; size++) {
-        active += size != SIZE_NONE ? (double)odds.of[size] : 0;
+    for (size_t p = 0; p < prior->programs; p++) {
+        size_t size = nearest_size(after[p] - before[p]);
+        double weight = size == SIZE_NONE ? 0 : (undoes ? IMPLIED : 1) / (double)prior->programs;
+        odds.of[size] += (float)weight;
+        active += weight;
     }
-    double floor = prior->programs == 0 ? 0.25 : restates ? K("FLOOR", 0.02) / 4 : K("FLOOR", 0.02);
-    if (option->kind == OPTION_PARAM) floor = MAX(floor, K("PFLOOR", 0));
-    if (K("FLAT", 0) > 0) { active = restates ? 0.01 : 0.25; odds = (odds_t){{0}}; floor = active * (1 - K("SMOOTH", 0.2)); }
-    odds.of[SIZE_NONE] = 0;
+    bool is_untried = prior->programs == 0 || g_str_equal(space->options[to.option].family, SPACE_OWN_FAMILY) || g_str_equal(space->options[to.option].family, "fast-maths");
+    double unknown = SMOOTHING * active + (is_untried ? UNTRIED : undoes ? UNSEEN / 4 : UNSEEN);
     float total = 0;
     for (size_t size = 0; size < SIZES; size++) {
-        odds.of[size] = (float)((1 - K("SMOOTH", 0.2)) * odds.of[size] + (K("SMOOTH", 0.2) * active + floor) * any_change[size]);
-        if (size < SIZE_NONE) odds.of[size] *= (float)K("HOPE", 0.5);
+        double chance = (1 - SMOOTHING) * (double)odds.of[size] + unknown * (double)any_change[size];
+        odds.of[size] = (float)(size < SIZE_NONE ? HOPE * chance : chance);
         total += odds.of[size];
     }
     odds.of[SIZE_NONE] = MAX(1 - total, 0.05F);

@@ -4,7 +4,7 @@
 
 #include "search/strategy.h"
 
-/* Effects are rounded to a few sizes, in the logarithm of time. */
+/* Effects are rounded to a few sizes, in the logarithm of a score. */
 #define SIZES 16
 #define SIZE_NONE 7
 extern const float effect_sizes[SIZES];
@@ -13,8 +13,9 @@ typedef struct {
     float of[SIZES];
 } odds_t;
 
-/* For giving `from` the setting `to`. All of it is on SIZE_NONE if that is no change, or the same
- * change as another choice is. */
-odds_t odds_of_move(const problem_t *problem, const config_t *from, setting_t to);
+/* False if giving `from` the setting `to` is no change, or the same change as another choice is. */
+bool odds_is_move(const space_t *space, const config_t *from, setting_t to);
+
+odds_t odds_of_move(const problem_t *problem, const config_t *from, setting_t to, metric_t metric);
 
 #endif

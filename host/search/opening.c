@@ -1,5 +1,7 @@
 #include "search/opening.h"
 
+enum { ANCHORS = 8 };
+
 /* How much an anchor adds to the best change that each program has been `served`. */
 static double added_gain(const prior_t *prior, size_t anchor, const double *served)
 {
@@ -10,12 +12,19 @@ static double added_gain(const prior_t *prior, size_t anchor, const double *serv
     return gain;
 }
 
-GArray *opening_choose(const problem_t *problem, size_t anchors)
+GArray *opening_choose(const problem_t *problem)
 {
     const prior_t *prior = problem->prior;
     GArray *configs = g_array_new(FALSE, FALSE, sizeof(config_t));
     if (problem->earlier != NULL) {
         g_array_append_vals(configs, problem->earlier->data, problem->earlier->len);
+    }
+    /* Anchors won on speed alone. */
+    size_t anchors = 0;
+    for (size_t axis = 0; axis < problem->axes.objectives; axis++) {
+        if (problem->axes.metrics[axis] == METRIC_TIME) {
+            anchors = problem->axes.count == problem->axes.objectives ? ANCHORS : ANCHORS / 2;
+        }
     }
     g_autofree double *served = g_new0(double, prior->programs + 1);
     for (; anchors > 0; anchors--) {

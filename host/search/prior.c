@@ -8,12 +8,12 @@ enum {
 };
 
 /* Of size_t: the places in the model of the programs that have a say. */
-static GArray *find_speakers(const json_t *programs, const char *left_out)
+static GArray *find_speakers(const json_t *programs, const char *const *left_out)
 {
     GArray *speakers = g_array_new(FALSE, FALSE, sizeof(size_t));
     for (size_t p = 0; p < json_array_size(programs); p++) {
         const char *name = json_string_value(json_object_get(json_array_get(programs, p), "name"));
-        if (left_out == NULL || g_strcmp0(name, left_out) != 0) {
+        if (left_out == NULL || name == NULL || !g_strv_contains(left_out, name)) {
             g_array_append_val(speakers, p);
         }
     }
@@ -27,36 +27,23 @@ static void copy_speakers(const GArray *speakers, const double *by_program, doub
     }
 }
 
-static void set_changes(const prior_t *prior, const space_t *space, const char *flag,
-                        const GArray *speakers, const double *by_program, size_t first_witness)
+static bool read_changes(const prior_t *prior, const space_t *space, json_t *table, size_t all_programs,
+                         const GArray *speakers, double *changes, GError **error)
 {
-    setting_t setting;
-    if (space_find(space, flag, &setting)) {
-        size_t move = prior_move(prior, setting.option, setting.choice);
-        copy_speakers(speakers, by_program,
-                      prior->changes + move * prior->witnesses + first_witness);
-    }
-}
-
-static bool read_changes(const prior_t *prior, const space_t *space, json_t *alone,
-                         const portfolio_t *portfolio, const GArray *speakers, GError **error)
-{
-    g_autofree double *by_program = g_new(double, portfolio->programs);
-    for (void *at = json_object_iter(alone); at != NULL; at = json_object_iter_next(alone, at)) {
-        if (!numbers_from_json(json_object_iter_value(at), by_program, portfolio->programs, error)) {
+    g_autofree double *by_program = g_new(double, all_programs + 1);
+    for (void *at = json_object_iter(table); at != NULL; at = json_object_iter_next(table, at)) {
+        setting_t setting;
+        if (!numbers_from_json(json_object_iter_value(at), by_program, all_programs, error)) {
             return false;
         }
-        set_changes(prior, space, json_object_iter_key(at), speakers, by_program, 0);
-        set_changes(prior, space, json_object_iter_key(at), speakers, by_program, prior->programs);
-    }
-    for (size_t f = 0; f < portfolio->flag_count; f++) {
-        set_changes(prior, space, portfolio->flags[f], speakers,
-                    portfolio->changes + f * portfolio->programs, prior->programs);
+        if (space_find(space, json_object_iter_key(at), &setting)) {
+            copy_speakers(speakers, by_program, changes + prior_move(prior, setting.option, setting.choice) * prior->programs);
+        }
     }
     return true;
 }
 
-/* The model has anchors that only the program left out would have kept. */
+/* The model has anchors that only the programs left out would have kept. */
 static bool has_backer(const portfolio_t *portfolio, size_t anchor, const GArray *speakers)
 {
     for (guint i = 0; i < speakers->len; i++) {
@@ -93,13 +80,12 @@ static void read_anchors(prior_t *prior, const space_t *space, const portfolio_t
     }
 }
 
-prior_t *prior_new(json_t *learnt, const space_t *space, const char *left_out, GError **error)
+prior_t *prior_new(json_t *learnt, const space_t *space, const char *const *left_out, GError **error)
 {
     const json_t *programs = json_object_get(learnt, "programs");
     g_autoptr(GArray) speakers = find_speakers(programs, left_out);
     g_autoptr(prior_t) prior = g_new0(prior_t, 1);
     prior->programs = speakers->len;
-    prior->witnesses = 2 * prior->programs;
     prior->anchors = g_array_new(FALSE, FALSE, sizeof(config_t));
     for (size_t i = 0; i < space->count; i++) {
         prior->first_move[i + 1] = prior->first_move[i] + space->options[i].choices;
@@ -108,17 +94,45 @@ prior_t *prior_new(json_t *learnt, const space_t *space, const char *left_out, G
     if (learnt != NULL && !portfolio_read(learnt, json_array_size(programs), &portfolio, error)) {
         return NULL;
     }
-    prior->changes = g_new0(double, prior->first_move[space->count] * prior->witnesses + 1);
     read_anchors(prior, space, &portfolio, speakers);
-    return read_changes(prior, space, json_object_get(learnt, "alone"), &portfolio, speakers, error)
-               ? g_steal_pointer(&prior)
-               : NULL;
+    for (size_t level = 0; level < ALONE_LEVELS; level++) {
+        const json_t *tables = json_object_get(json_object_get(learnt, "alone"), alone_levels[level]);
+        for (size_t kind = 0; kind < ALONE_KINDS; kind++) {
+            double *changes = prior->changes[level][kind] = g_new0(double, (prior->first_move[space->count] * prior->programs) + 1);
+            if (!read_changes(prior, space, json_object_get(tables, alone_kinds[kind]), portfolio.programs, speakers, changes, error)) {
+                return NULL;
+            }
+        }
+    }
+    return g_steal_pointer(&prior);
 }
 
 void prior_free(prior_t *prior)
 {
-    g_free(prior->changes);
+    for (size_t level = 0; level < ALONE_LEVELS; level++) {
+        for (size_t kind = 0; kind < ALONE_KINDS; kind++) {
+            g_free(prior->changes[level][kind]);
+        }
+    }
     g_array_unref(prior->anchors);
     g_free(prior->anchor_changes);
     g_free(prior);
+}
+
+static bool is_for_size(const space_t *space, const config_t *config)
+{
+    return g_str_equal(space->options[SPACE_LEVEL].spellings[config->choice[SPACE_LEVEL]], alone_levels[ALONE_FROM_OS]);
+}
+
+uint8_t prior_base_level(const space_t *space, const config_t *config)
+{
+    return is_for_size(space, config) ? config->choice[SPACE_LEVEL] : 0;
+}
+
+const double *prior_changes(const prior_t *prior, const space_t *space, const config_t *config, setting_t setting, metric_t metric)
+{
+    /* Only the sweep from -Os has the linking options. */
+    bool from_os = is_for_size(space, config) || g_str_equal(space->options[setting.option].family, "linking");
+    return prior->changes[from_os ? ALONE_FROM_OS : ALONE_FROM_O3][metric == METRIC_TIME ? ALONE_TIME : ALONE_SIZE] +
+           prior_move(prior, setting.option, setting.choice) * prior->programs;
 }

@@ -1,25 +1,25 @@
 /* What a model's training programs say of a program that has not been measured yet, fitted to a
- * space. All changes are in the logarithm of time, against -O3. Read-only once made. */
+ * space. All changes are in logarithms. Read-only once made. */
 #ifndef SEARCH_PRIOR_H
 #define SEARCH_PRIOR_H
 
 #include <jansson.h>
 
+#include "base/metric.h"
 #include "flags/config.h"
+#include "learn/alone.h"
 
 typedef struct {
     size_t programs;
-    /* Each program witnesses each setting twice: as measured alone, and as fitted among others. */
-    size_t witnesses;
     size_t first_move[SPACE_MAX_OPTIONS + 1]; /* by option; a move is that plus the choice */
-    double *changes;                          /* by move, then by witness */
+    double *changes[ALONE_LEVELS][ALONE_KINDS]; /* each by move, then by program */
     GArray *anchors;                          /* of config_t: whole sets that did well somewhere */
-    double *anchor_changes;                   /* by anchor, then by program */
+    double *anchor_changes;                   /* in time against -O3; by anchor, then by program */
 } prior_t;
 
 /* `learnt` is what the `effects` predictor learnt, or NULL for a prior that knows nothing. The
- * program `left_out` (may be NULL) has no say. Fails with ERROR_USAGE. */
-prior_t *prior_new(json_t *learnt, const space_t *space, const char *left_out, GError **error);
+ * programs `left_out` (may be NULL) have no say. Fails with ERROR_USAGE. */
+prior_t *prior_new(json_t *learnt, const space_t *space, const char *const *left_out, GError **error);
 void prior_free(prior_t *prior);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(prior_t, prior_free)
 
@@ -27,5 +27,11 @@ static inline size_t prior_move(const prior_t *prior, size_t option, uint8_t cho
 {
     return prior->first_move[option] + choice;
 }
+
+/* The choice of the level whose measurements stand for `config`'s: -Os or the first. */
+uint8_t prior_base_level(const space_t *space, const config_t *config);
+
+/* By program: what `setting` alone did at that level. Size stands in for all metrics but time. */
+const double *prior_changes(const prior_t *prior, const space_t *space, const config_t *config, setting_t setting, metric_t metric);
 
 #endif

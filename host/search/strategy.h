@@ -3,26 +3,17 @@
 #ifndef SEARCH_STRATEGY_H
 #define SEARCH_STRATEGY_H
 
-#include <math.h>
-
-#include "base/digest.h"
 #include "search/prior.h"
-
-#define COST_FAILED HUGE_VAL
-
-typedef struct {
-    config_t config;
-    double cost;    /* lower is better */
-    digest_t image; /* equal for trials that gave the same code; may be empty */
-    double bytes;   /* of its own code, which stands in for the time that it took to compile */
-} trial_t;
+#include "search/trial.h"
 
 typedef struct {
     const space_t *space;
     uint32_t seed;
     size_t budget;             /* configurations; SIZE_MAX for no limit */
     bool full_space;           /* a published method also sets the level, choices and params */
-    trial_t baseline;          /* -O3 */
+    axes_t axes;
+    trial_t baseline;          /* where the search starts; it did not fail */
+    const GArray *standards;   /* of trial_t: the standard levels, if they are known; else NULL */
     const GArray *predictions; /* of config_t, for a strategy that has `predictors` */
     /* For a strategy that `uses_prior`. */
     const prior_t *prior;
@@ -48,19 +39,21 @@ extern const strategy_t strategy_ace;
 extern const strategy_t strategy_auto;
 extern const strategy_t strategy_boca;
 extern const strategy_t strategy_ce;
+extern const strategy_t strategy_cole;
 extern const strategy_t strategy_comptuner;
 extern const strategy_t strategy_ga;
 extern const strategy_t strategy_hybrid;
 extern const strategy_t strategy_random;
 extern const strategy_t strategy_tpe;
 
-/* Every method, the default first, ended by NULL. */
+/* The methods for one objective, and for several. Each has the default first, and ends in NULL. */
 extern const strategy_t *const strategies[];
+extern const strategy_t *const front_strategies[];
 
 /* Fails with ERROR_USAGE, naming the nearest. */
-const strategy_t *strategy_find(const char *name, GError **error);
+const strategy_t *strategy_find(const strategy_t *const *among, const char *name, GError **error);
 
 /* A line for each method, for --help. The caller frees it. */
-char *strategy_summaries(void);
+char *strategy_summaries(const strategy_t *const *among);
 
 #endif

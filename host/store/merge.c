@@ -10,7 +10,7 @@ typedef struct {
     int64_t added;
 } merge_t;
 
-/* What is kept by content is the same in every store that has it. */
+/* What is kept by content is the same in every store that has it. Of findings, the last wins. */
 static const struct {
     const char *read;
     const char *write;
@@ -19,6 +19,7 @@ static const struct {
     {"SELECT * FROM builds", "INSERT OR IGNORE INTO builds VALUES (?, ?, ?, ?, ?, ?)"},
     {"SELECT * FROM runs", "INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
     {"SELECT * FROM features", "INSERT OR IGNORE INTO features VALUES (?, ?, ?)"},
+    {"SELECT * FROM findings ORDER BY rowid", "INSERT OR REPLACE INTO findings VALUES (?, ?, ?)"},
 };
 
 static bool copy_table(store_t *out, store_t *in, size_t table, GError **error)

@@ -32,7 +32,9 @@ static const char *const migrations[STORE_FORMAT_VERSION] = {
     " stack_bytes INTEGER, image TEXT NOT NULL, seconds REAL,"
     " PRIMARY KEY (series, configuration)) WITHOUT ROWID;"
     "CREATE TABLE features (program TEXT NOT NULL, source TEXT NOT NULL, json TEXT NOT NULL,"
-    " PRIMARY KEY (program, source));",
+    " PRIMARY KEY (program, source));"
+    "CREATE TABLE findings (program TEXT NOT NULL, question TEXT NOT NULL, json TEXT NOT NULL,"
+    " UNIQUE (program, question));",
 };
 
 static int wait_while_busy(void *context, int pauses)

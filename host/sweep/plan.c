@@ -29,14 +29,16 @@ static GArray *random_configs(const space_t *space, size_t count, uint32_t seed)
     return configs;
 }
 
-static GArray *single_changes(const space_t *space)
+static GArray *single_changes(const space_t *space, const char *level)
 {
+    config_t base = {0};
+    config_apply(space, (const char *[]){level, NULL}, &base);
     GArray *configs = g_array_new(FALSE, FALSE, sizeof(config_t));
     for (size_t i = 0; i < space->count; i++) {
         const option_t *option = &space->options[i];
-        for (uint8_t choice = 1; choice < option->choices; choice++) {
-            if (option->kind != OPTION_SWITCH || (choice == CHOICE_OFF) == option->on_at_o3) {
-                config_t config = {0};
+        for (uint8_t choice = 0; choice < option->choices; choice++) {
+            if (option->kind == OPTION_SWITCH ? choice == option_flipped(option, base.choice[SPACE_LEVEL]) : choice != base.choice[i]) {
+                config_t config = base;
                 config.choice[i] = choice;
                 g_array_append_val(configs, config);
             }
@@ -95,14 +97,16 @@ static size_t whole_count(const plan_t *plan)
 plan_t *plan_open(const char *name, const space_t *space, size_t budget, uint32_t seed,
                   GError **error)
 {
-    static const char *const names[] = {"random",    "one-flag",  "covering2",
+    static const char *const names[] = {"random",    "one-flag", PLAN_FROM_OS, "covering2",
                                         "covering3", "covering4", NULL};
     g_autoptr(plan_t) plan = g_new0(plan_t, 1);
     plan->space = space;
     if (strcmp(name, "random") == 0) {
         plan->configs = random_configs(space, budget != 0 ? budget : RANDOM_CONFIGURATIONS, seed);
     } else if (strcmp(name, "one-flag") == 0) {
-        plan->configs = single_changes(space);
+        plan->configs = single_changes(space, "-O3");
+    } else if (strcmp(name, PLAN_FROM_OS) == 0) {
+        plan->configs = single_changes(space, "-Os");
     } else if (g_strv_contains(names, name)) {
         plan->configs = covering_array(space, (size_t)(name[strlen("covering")] - '0'), seed);
     } else if (strpbrk(name, "./") != NULL || g_file_test(name, G_FILE_TEST_EXISTS)) {

@@ -5,10 +5,11 @@
 #include "flags/config.h"
 
 #define PLAN_MAX_CONFIGURATIONS 1000000
+#define PLAN_FROM_OS "one-flag-os" /* its space should have the linking options */
 
 typedef struct plan plan_t;
 
-/* `name` is random, covering2, covering3, covering4, one-flag or a file. `budget` cuts it short;
+/* `name` is random, covering2, covering3, covering4, one-flag, one-flag-os or a file. `budget` cuts it short;
  * 0 is the whole plan, which for random is 1,000. Borrows `space`. Fails with ERROR_USAGE. */
 plan_t *plan_open(const char *name, const space_t *space, size_t budget, uint32_t seed,
                   GError **error);

@@ -75,7 +75,7 @@ void sweep_free(sweep_t *sweep)
 static bool measure_baseline(void *context, size_t index, GError **error)
 {
     swept_t *program = &((sweep_t *)context)->programs[index];
-    program->has_baseline = subject_baseline(program->subject, &program->baseline, error);
+    program->has_baseline = subject_baseline(program->subject, NULL, &program->baseline, error);
     return program->has_baseline;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     char *name;
+    char *location; /* the name that found it, or its absolute path */
     char *path;
     char *description;
     build_target_t build;

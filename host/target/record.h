@@ -24,4 +24,7 @@ int64_t record_cycles(const record_t *record);
 void record_describe_fault(outcome_t *outcome, status_t status, const char *cause,
                            const image_t *image, uint32_t pc);
 
+/* What to say after an address that faulted; "" for most. */
+const char *record_note_on_address(uint32_t address);
+
 #endif

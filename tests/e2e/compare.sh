@@ -30,7 +30,7 @@ on tune 0 --json --method ga --space full --budget 4 --seed 6 "$PROGRAMS/sum.c"
 expect_json ".ratio == $ga"
 
 on compare 1 "${few[@]}" "$PROGRAMS/faults.c"
-expect_err "faults: fault at -O3"
+expect_err "faults: fault at the baseline"
 expect_out "cycles of stm32vldiscovery on the simulator"
 expect_out "Means of 1 program,"
 grep -qE '^A +auto +0\.[0-9]{3} +0\.[0-9]{3} to 0\.[0-9]{3} ' out || die "no mean for auto"

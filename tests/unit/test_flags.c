@@ -86,8 +86,8 @@ TEST(covering_arrays_cover_and_are_no_larger_than_the_papers)
         g_string_append_printf(text, "-fs%d = a switch\n", i);
     }
     g_autofree char *path = unit_write(folder, "wide.flags", text->str);
-    g_autoptr(space_t) wide = space_load(path, NULL);
-    g_autoptr(space_t) bundled = space_load(NULL, NULL);
+    g_autoptr(space_t) wide = space_load(path, 0, NULL);
+    g_autoptr(space_t) bundled = space_load(NULL, 0, NULL);
     assert_covers(wide, 2, 20);
     assert_covers(wide, 3, 89);
     assert_covers(bundled, 2, 20);
@@ -103,7 +103,7 @@ TEST(covering_arrays_cover_and_are_no_larger_than_the_papers)
 
 TEST(random_configurations_follow_the_papers_protocol)
 {
-    g_autoptr(space_t) space = space_load(NULL, NULL);
+    g_autoptr(space_t) space = space_load(NULL, 0, NULL);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     setting_t pre;
     int levels[4] = {0};

@@ -71,15 +71,15 @@ static training_t *two_kinds(int each)
         bool likes_a = program % 2 == 0;
         double a = likes_a ? 0.8 : 1.25;
         g_autofree char *name = g_strdup_printf("p%d", program);
-        training_add(training, name, "-O3", 1)->features = features_of(likes_a, program / 2);
-        training_add(training, name, "-O3 -fa", a);
-        training_add(training, name, "-O3 -fb", 0.9);
+        training_add(training, name, "-O3", 1, 1)->features = features_of(likes_a, program / 2);
+        training_add(training, name, "-O3 -fa", a, 1);
+        training_add(training, name, "-O3 -fb", 0.9, 1);
         for (unsigned bits = 0; bits < 32; bits++) {
             g_autoptr(GString) flags = g_string_new("-O3");
             for (int i = 0; i < 5; i++) {
                 g_string_append_printf(flags, " -f%s%c", bits >> i & 1 ? "" : "no-", 'a' + i);
             }
-            training_add(training, name, flags->str, (bits & 1 ? a : 1) * (bits & 2 ? 0.9 : 1));
+            training_add(training, name, flags->str, (bits & 1 ? a : 1) * (bits & 2 ? 0.9 : 1), 1);
         }
     }
     training_finish(training, NULL);

@@ -16,12 +16,12 @@ struct landscape {
 /* The first `count` options of the real space, all taken to be on at -O3. */
 static space_t *small_space(size_t count)
 {
-    space_t *space = space_load(NULL, NULL);
+    space_t *space = space_load(NULL, 0, NULL);
     while (space->count > count) {
         space_remove(space, space->count - 1);
     }
     for (size_t i = 0; i < space->count; i++) {
-        space->options[i].on_at_o3 = true;
+        space->options[i].on_at[0] = true;
     }
     return space;
 }
@@ -95,7 +95,7 @@ static double broken(G_GNUC_UNUSED const landscape_t *landscape,
 /* Here, equal costs come from equal code. */
 static trial_t trial_costing(const config_t *config, double cost)
 {
-    trial_t trial = {.config = *config, .cost = cost, .bytes = 100};
+    trial_t trial = {.config = *config, .cost = cost, .bytes = 100, .scores = {cost}};
     g_snprintf(trial.image.text, sizeof trial.image.text, "%g", cost);
     return trial;
 }
@@ -126,10 +126,11 @@ static GArray *run(run_t *search)
     problem_t problem = search->problem;
     g_autoptr(prior_t) ignorant = prior_new(NULL, problem.space, NULL, NULL);
     problem.prior = problem.prior != NULL ? problem.prior : ignorant;
+    problem.axes = (axes_t){.objectives = 1, .count = 1};
     problem.baseline = trial_costing(&(config_t){{0}}, BASELINE);
     landscape_t landscape = {search->cost, problem.space,
                              g_array_new(FALSE, FALSE, sizeof(config_t)), BASELINE};
-    assert_true(search_run(strategy_find(search->method, NULL), &problem,
+    assert_true(search_run(strategy_find(strategies, search->method, NULL), &problem,
                            search->slice != 0 ? search->slice : SIZE_MAX / 2, cost_all, &landscape,
                            NULL));
     search->best = landscape.best;
@@ -261,7 +262,7 @@ TEST(auto_finds_three_needles_in_fewer_trials_than_there_are_switches)
 static const char learnt_text[] =
     "{\"programs\": [{\"name\": \"a\"}, {\"name\": \"b\"}],"
     " \"flags\": {\"-fno-ivopts\": [-0.1, 0], \"-fno-dce\": [0, -0.3], \"-fno-such\": [-1, -1]},"
-    " \"alone\": {\"-fno-tree-pre\": [-0.05, -0.05]},"
+    " \"alone\": {\"-O3\": {\"time\": {\"-fno-tree-pre\": [-0.05, -0.05]}}},"
     " \"anchors\": [{\"flags\": [\"-fno-ivopts\"], \"changes\": [-0.1, 0]},"
     "               {\"flags\": [\"-fno-dce\"], \"changes\": [0, -0.3]}]}";
 
@@ -274,7 +275,7 @@ TEST(auto_opens_with_earlier_winners_then_the_model_but_for_the_program_itself)
     g_array_set_size(earlier, 1);
     config_apply(space, (const char *[]){"-Os", NULL}, &g_array_index(earlier, config_t, 0));
     for (int leave_out = 0; leave_out < 2; leave_out++) {
-        g_autoptr(prior_t) prior = prior_new(learnt, space, leave_out ? "b" : "other", NULL);
+        g_autoptr(prior_t) prior = prior_new(learnt, space, (const char *[]){leave_out ? "b" : "other", NULL}, NULL);
         run_t search = {
             .method = "auto",
             .cost = needles,
@@ -286,7 +287,7 @@ TEST(auto_opens_with_earlier_winners_then_the_model_but_for_the_program_itself)
         assert_true(search.best <= 850); /* the flag that helped both programs came next */
     }
     g_autoptr(GError) error = NULL;
-    json_array_clear(json_object_get(json_object_get(learnt, "alone"), "-fno-tree-pre"));
+    json_array_clear(json_object_get(json_object_get(json_object_get(json_object_get(learnt, "alone"), "-O3"), "time"), "-fno-tree-pre"));
     assert_null(prior_new(learnt, space, NULL, &error));
     assert_true(error_is(error, ERROR_USAGE));
     json_decref(learnt);

@@ -57,7 +57,7 @@ int main(void)
     g_assert_no_error(error);
     g_autoptr(board_t) board = board_open("stm32vldiscovery", NULL);
     g_autoptr(space_t) space =
-        probe_space(toolchain, (const char *const *)board->build.cflags, NULL);
+        probe_space(toolchain, (const char *const *)board->build.cflags, 0, NULL);
     g_autoptr(builder_t) builder = builder_new(toolchain, &board->build, NULL);
     g_autoptr(pipeline_t) pipeline = pipeline_new(builder, store, g_get_num_processors(), NULL);
     g_autoptr(backend_t) backend = backend_sim_open(board, NULL, NULL);

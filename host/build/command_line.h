@@ -1,0 +1,12 @@
+/* What a project's own compile command says of one file. */
+#ifndef BUILD_COMMAND_LINE_H
+#define BUILD_COMMAND_LINE_H
+
+#include "build/program.h"
+
+/* Sets the `sources`, `own_flags` and `options` of a unit that has its `path` and `working_folder`.
+ * Each flag that may be one word is made one. Fails with ERROR_USAGE, also if the command is for
+ * another processor. */
+bool command_line_read(const char *const *words, program_t *unit, GError **error);
+
+#endif

@@ -1,0 +1,99 @@
+#include "measure/shortening.h"
+
+#include "build/scope.h"
+#include "flags/reduce.h"
+
+enum {
+    TIMINGS = 3
+};
+
+/* The entry's flags, where `count` from `first` are being shortened. */
+typedef struct {
+    const panel_t *panel;
+    const entry_t *entry;
+    size_t first;
+    size_t count;
+} run_of_flags_t;
+
+bool shortening_may_drop(const space_t *space, const char *flag)
+{
+    return !g_str_has_prefix(flag, "-O") && scope_file(flag) == NULL &&
+           !g_ptr_array_find_with_equal_func(space->pinned, flag, g_str_equal, NULL);
+}
+
+static GStrv with_run(const run_of_flags_t *run, const char *const *flags)
+{
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    for (size_t i = 0; i < run->first; i++) {
+        g_strv_builder_add(all, run->entry->flags[i]);
+    }
+    g_strv_builder_addv(all, (const char **)flags);
+    g_strv_builder_addv(all, (const char **)run->entry->flags + run->first + run->count);
+    return g_strv_builder_end(all);
+}
+
+static bool compiles_as_fast(const run_of_flags_t *run, const char *const *flags, bool *holds, GError **error)
+{
+    double change = 0;
+    for (size_t m = 0; m < run->panel->count; m++) {
+        measurement_t timed = {0};
+        if (!subject_time_compiles(run->panel->members[m].subject, flags, TIMINGS, &timed, error)) {
+            return false;
+        }
+        change += log(metric_ratio(&timed, &run->entry->measurements[m], METRIC_COMPILE_TIME));
+    }
+    *holds = change / (double)run->panel->count < COMPILE_TIME_NOISE;
+    return true;
+}
+
+static bool gives_the_same(void *context, const char *const *shorter, bool *holds, GError **error)
+{
+    const run_of_flags_t *run = context;
+    g_auto(GStrv) flags = with_run(run, shorter);
+    *holds = true;
+    for (size_t m = 0; *holds && m < run->panel->count; m++) {
+        g_auto(product_t) product = {0};
+        if (!subject_build(run->panel->members[m].subject, (const char *const *)flags, &product, error)) {
+            return false;
+        }
+        *holds = product.image != NULL && digest_equal(&product.key, &run->entry->measurements[m].image);
+    }
+    return !*holds || !goal_has_objective(run->panel->goal, METRIC_COMPILE_TIME) || compiles_as_fast(run, (const char *const *)flags, holds, error);
+}
+
+/* Returns with `count` as it is afterwards. */
+static bool shorten_run(run_of_flags_t *run, entry_t *entry, GError **error)
+{
+    g_auto(GStrv) flags = g_new0(char *, run->count + 1);
+    for (size_t i = 0; i < run->count; i++) {
+        flags[i] = g_strdup(entry->flags[run->first + i]);
+    }
+    bool reduced = flags_reduce(&flags, gives_the_same, run, run->panel->evaluator->pipeline->jobs, error);
+    g_auto(GStrv) longer = entry->flags;
+    entry->flags = with_run(run, (const char *const *)flags);
+    run->count = g_strv_length(flags);
+    return reduced;
+}
+
+bool shortening_apply(const panel_t *panel, entry_t *entry, GError **error)
+{
+    for (size_t first = 0; entry->flags[first] != NULL;) {
+        run_of_flags_t run = {panel, entry, first, 0};
+        while (entry->flags[first + run.count] != NULL && shortening_may_drop(panel->space, entry->flags[first + run.count])) {
+            run.count++;
+        }
+        if (!shorten_run(&run, entry, error)) {
+            return false;
+        }
+        first += run.count;
+        first += entry->flags[first] != NULL;
+    }
+    /* So that the store has a row for the flags that are printed. */
+    for (size_t m = 0; m < panel->count; m++) {
+        measurement_t same;
+        if (!subject_measure(panel->members[m].subject, (const char *const *)entry->flags, &same, error)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,177 @@
+#include <stdio.h>
+
+#include "base/text.h"
+#include "build/scope.h"
+#include "measure/rating.h"
+#include "report/studies.h"
+#include "report/table.h"
+#include "report/terminal.h"
+#include "report/wording.h"
+
+static bool is_scoped(const entry_t *entry)
+{
+    for (GStrv flag = entry->flags; *flag != NULL; flag++) {
+        if (scope_file(*flag) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_member(table_t *table, const tuning_t *tuning, size_t member)
+{
+    const panel_t *panel = tuning->panel;
+    const entry_t *best = ranking_best(&tuning->ranking);
+    const measurement_t *before = &panel->baseline->measurements[member];
+    const measurement_t *after = &best->measurements[member];
+    metric_t objective = panel->axes.metrics[0];
+    table_cell(table, "%s", panel->members[member].program->name);
+    if (!tuning_works(tuning)) {
+        for (int column = 0; column < 4; column++) {
+            table_count(table, NO_VALUE);
+        }
+        table_cell(table, "%s at %s%s%s", status_names[before->outcome.status], wording_baseline(panel), before->outcome.message[0] != '\0' ? ": " : "", before->outcome.message);
+        return;
+    }
+    g_autofree char *flags = wording_flags((const char *const *)best->flags);
+    table_count(table, metric_of(before, objective));
+    table_count(table, metric_of(after, objective));
+    table_cell(table, "%.1f%%", 100 * (1 - metric_ratio(after, before, objective)));
+    if (objective == METRIC_TIME) {
+        table_cell(table, "%+" G_GINT64_FORMAT " B", after->own_bytes - before->own_bytes);
+    } else {
+        table_cell(table, "%+.1f%%", 100 * (metric_ratio(after, before, METRIC_TIME) - 1));
+    }
+    table_cell(table, "%s", panel->count > 1 || is_scoped(best) ? "below" : flags);
+}
+
+static void print_by_file(const entry_t *best)
+{
+    g_autoptr(table_t) table = table_new("ll", "file", "flags to add");
+    for (GStrv word = best->flags; *word != NULL; word++) {
+        const char *file = scope_file(*word);
+        if (file != NULL || word == best->flags) {
+            g_auto(GStrv) flags = scope_flags_for((const char *const *)best->flags, file != NULL ? file : "");
+            g_autofree char *line = wording_flags((const char *const *)flags);
+            table_cell(table, "%s", file != NULL ? file : "(the other tuned files)");
+            table_cell(table, "%s", line);
+        }
+    }
+    putchar('\n');
+    table_print(table);
+    puts("\n'beebs-tune export --format make' (or cmake, platformio, response) writes them for your build.");
+}
+
+static void print_caveats(const tuning_t *tuning)
+{
+    const panel_t *panel = tuning->panel;
+    const entry_t *suspect = tuning->ranking.suspect;
+    for (size_t m = 0; m < panel->count; m++) {
+        const char *name = panel->members[m].program->name;
+        if (panel->members[m].folded) {
+            printf("%s: -O3 folds away nearly all of its work, so it is left out of the mean. Give it input that the compiler cannot see.\n", name);
+        }
+        if (suspect != NULL && suspect->measurements[m].outcome.status == STATUS_SUSPECT) {
+            g_autofree char *flags = text_join_words((const char *const *)suspect->flags);
+            g_autofree char *time = text_count(measurement_time(&suspect->measurements[m]));
+            printf("%s: set aside as suspect (see --allow-suspect): %s %s with %s\n", name, time, wording_unit(panel, METRIC_TIME), flags);
+        }
+    }
+    if (tuning_works(tuning) && !tuning_meets_limits(tuning)) {
+        g_autofree char *missed = wording_missed_limits(tuning);
+        printf("Over the limit: %s\n", missed);
+    }
+    if (is_scoped(ranking_best(&tuning->ranking))) {
+        print_by_file(ranking_best(&tuning->ranking));
+    }
+}
+
+static void add_confirmation(table_t *table, const confirmation_t *confirmation)
+{
+    const finalist_t *best = confirmation_best(confirmation);
+    const measurement_t *baseline = &confirmation->baseline.measurement;
+    const outcome_t *outcome = baseline->outcome.status != STATUS_OK ? &baseline->outcome : &confirmation->finalists[0].measurement.outcome;
+    table_count(table, baseline->cycles);
+    table_count(table, best != NULL ? best->measurement.cycles : NO_VALUE);
+    if (best == NULL) {
+        table_count(table, NO_VALUE);
+        table_cell(table, "%s: %s", status_names[outcome->status], outcome->message);
+        return;
+    }
+    g_autofree char *flags = text_join_words(best->flags);
+    table_cell(table, "%.1f%%", 100 * (1 - confirmation_ratio(confirmation)));
+    if (best == &confirmation->finalists[0]) {
+        table_cell(table, "as above");
+    } else {
+        table_cell(table, "those above were %s here; use %s", outcome->status == STATUS_OK ? "slower" : status_names[outcome->status], flags);
+    }
+}
+
+static void print_confirmations(const study_t *studies, size_t count, const char *baseline)
+{
+    g_autofree char *heading = g_strconcat(baseline, " cycles", NULL);
+    g_autoptr(table_t) table = table_new("lrrrl", "program", heading, "best cycles", "gain", "flags");
+    const backend_t *board = NULL;
+    for (const study_t *study = studies; study < studies + count; study++) {
+        for (size_t m = 0; study->board != NULL && m < study->tuning.panel->count; m++) {
+            board = study->board;
+            if (study->confirmations[m].done) {
+                table_cell(table, "%s", study->tuning.panel->members[m].program->name);
+                add_confirmation(table, &study->confirmations[m]);
+            }
+        }
+    }
+    if (board != NULL) {
+        g_autofree char *counted = report_what_is_counted(board);
+        printf("\nConfirmed: %s\n\n", counted);
+        table_print(table);
+    }
+}
+
+static void print_mean(const study_t *studies, size_t count, const panel_t *any)
+{
+    double log_sum = 0;
+    guint averaged = 0;
+    for (const study_t *study = studies; study < studies + count; study++) {
+        const panel_t *panel = study->tuning.panel;
+        for (size_t m = 0; tuning_works(&study->tuning) && m < panel->count; m++) {
+            if (!panel->members[m].folded) {
+                log_sum += log(rating_vector(panel, ranking_best(&study->tuning.ranking), m).at[0]);
+                averaged++;
+            }
+        }
+    }
+    if (averaged > 1) {
+        printf("\nGeometric mean of %u programs: %.3f of %s's %s\n", averaged, exp(log_sum / averaged), wording_baseline(any), wording_unit(any, any->axes.metrics[0]));
+    }
+}
+
+void report_tunings(const study_t *studies, size_t count)
+{
+    const panel_t *any = NULL;
+    for (size_t i = 0; i < count && any == NULL; i++) {
+        any = studies[i].tuning.panel;
+    }
+    if (any == NULL) {
+        return;
+    }
+    metric_t objective = any->axes.metrics[0];
+    g_autofree char *counted = report_what_is_counted(any->evaluator->backend);
+    g_autofree char *baseline = g_strjoin(" ", wording_baseline(any), wording_unit(any, objective), NULL);
+    g_autofree char *best = g_strconcat("best ", wording_unit(any, objective), NULL);
+    g_autoptr(table_t) table = table_new("lrrrrl", "program", baseline, best, "gain", objective == METRIC_TIME ? "size" : wording_unit(any, METRIC_TIME), "flags");
+    for (const study_t *study = studies; study < studies + count; study++) {
+        for (size_t m = 0; study->tuning.panel != NULL && m < study->tuning.panel->count; m++) {
+            add_member(table, &study->tuning, m);
+        }
+    }
+    printf("Counted: %s\n\n", counted);
+    table_print(table);
+    print_mean(studies, count, any);
+    for (const study_t *study = studies; study < studies + count; study++) {
+        if (study->tuning.panel != NULL) {
+            print_caveats(&study->tuning);
+        }
+    }
+    print_confirmations(studies, count, wording_baseline(any));
+}

@@ -1,0 +1,50 @@
+#include "report/wording.h"
+
+#include "base/text.h"
+
+const char *wording_unit(const panel_t *panel, metric_t metric)
+{
+    const char *units[METRICS] = {panel->evaluator->backend->unit, "own bytes", "stack bytes", "µs to compile", "RAM bytes"};
+    return units[metric];
+}
+
+const char *wording_baseline(const panel_t *panel)
+{
+    GStrv flags = panel->baseline->flags;
+    return g_strv_length(flags) == 1 ? flags[0] : "baseline";
+}
+
+char *wording_flags(const char *const *flags)
+{
+    return flags[0] != NULL ? text_join_words(flags) : g_strdup("(no flags added)");
+}
+
+char *wording_point(size_t index)
+{
+    const size_t letters = 26;
+    GString *name = g_string_new("");
+    for (size_t left = index + 1; left > 0; left = (left - 1) / letters) {
+        g_string_prepend_c(name, (char)('A' + (left - 1) % letters));
+    }
+    return g_string_free(name, FALSE);
+}
+
+char *wording_missed_limits(const tuning_t *tuning)
+{
+    const panel_t *panel = tuning->panel;
+    const entry_t *nearest = ranking_best(&tuning->ranking);
+    GString *text = g_string_new("nothing that was tried meets the limits. The nearest is shown:");
+    for (size_t m = 0; m < panel->count; m++) {
+        for (metric_t metric = 0; metric < METRICS; metric++) {
+            int64_t limit = panel->members[m].limits[metric];
+            int64_t value = goal_limited(&nearest->measurements[m], metric);
+            if (limit != NO_VALUE && value > limit) {
+                g_autofree char *has = text_count(value);
+                g_autofree char *most = text_count(limit);
+                g_string_append_printf(text, " %s has %s %s, and --max-%s allows %s.", panel->members[m].program->name, has,
+                                       metric == METRIC_FLASH ? "bytes of flash" : wording_unit(panel, metric), metric_names[metric], most);
+            }
+        }
+    }
+    return g_string_free(text, FALSE);
+}
