@@ -95,17 +95,33 @@ static GStrv steal_words(GPtrArray *words)
     return (GStrv)g_ptr_array_steal(words, NULL);
 }
 
+static char *name_at(const char *path)
+{
+    char *name = g_filename_display_basename(path);
+    if (g_str_has_suffix(name, ".c") || g_str_has_suffix(name, PROJECT_SUFFIX)) {
+        *strrchr(name, '.') = '\0';
+    }
+    return name;
+}
+
+GStrv programs_names(const char *const *arguments)
+{
+    GStrv names = g_new0(char *, g_strv_length((GStrv)arguments) + 1);
+    for (size_t i = 0; arguments[i] != NULL; i++) {
+        g_autofree char *path = g_canonicalize_filename(arguments[i], NULL);
+        names[i] = name_at(path);
+    }
+    return names;
+}
+
 /* Takes the contents of `sources` and `options`. */
 static void add_program(GPtrArray *programs, const char *path, const char *folder,
                         GPtrArray *sources, GPtrArray *options)
 {
     add_suite_support(folder, sources, options);
     program_t *program = g_new(program_t, 1);
-    *program = (program_t){g_filename_display_basename(path), g_strdup(path), g_strdup(folder),
+    *program = (program_t){name_at(path), g_strdup(path), g_strdup(folder),
                            steal_words(sources), steal_words(options), NULL, NULL, NULL};
-    if (g_str_has_suffix(program->name, ".c")) {
-        program->name[strlen(program->name) - 2] = '\0';
-    }
     g_ptr_array_add(programs, program);
 }
 

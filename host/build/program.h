@@ -24,4 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(program_t, program_free)
  * argument is a bundled name, a .c file, a folder of sources, a folder of such programs, a suite laid out as BEEBS and Embench are, or, by itself, a project file. Fails with ERROR_USAGE. */
 GPtrArray *programs_find(const char *const *arguments, GError **error);
 
+/* The name that each argument's program has, if it is one. The caller frees them. */
+GStrv programs_names(const char *const *arguments);
+
 #endif

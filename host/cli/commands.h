@@ -10,6 +10,9 @@ typedef bool command_t(char **arguments, GError **error);
 
 command_t command_tune;
 command_t command_pareto;
+command_t command_init;
+command_t command_check;
+command_t command_report;
 command_t command_measure;
 command_t command_flags;
 command_t command_boards;

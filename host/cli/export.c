@@ -1,24 +1,150 @@
-/* `export`: writes a database's results as CSV. */
+/* `export`: writes a database's measurements as CSV, or its answers for a build. */
+#include <errno.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "build/scope.h"
 #include "cli/commands.h"
 #include "cli/workbench.h"
+#include "report/fragment.h"
+#include "report/saved.h"
 #include "store/exchange.h"
+
+static const char *const formats[] = {"make", "cmake", "platformio", "response", "result", "csv", NULL};
+static fragment_writer_t *const writers[] = {fragment_make, fragment_cmake, fragment_platformio, fragment_response};
+
+typedef struct {
+    const char *store_path;
+    const char *result_path;
+    const char *format;
+    const char *output;
+    const char *file;
+    selection_t selection;
+} request_t;
+
+static bool export_csv(const request_t *request, GError **error)
+{
+    const selection_t *selection = &request->selection;
+    if (selection->programs[0] != NULL || selection->board != NULL || selection->pick != NULL || request->file != NULL || request->result_path != NULL) {
+        return fail(error, ERROR_USAGE, "CSV has every measurement; to choose a result, give --format make, cmake, platformio, response or result");
+    }
+    g_autoptr(store_t) store = store_open(request->store_path, STORE_EXISTING, error);
+    if (store == NULL) {
+        return false;
+    }
+    if (request->output != NULL && freopen(request->output, "w", stdout) == NULL) {
+        return fail(error, ERROR_FAILED, "cannot write %s: %s", request->output, g_strerror(errno));
+    }
+    return exchange_export(store, stdout, error);
+}
+
+static void file_flags_clear(void *data)
+{
+    file_flags_t *file = data;
+    g_free(file->path);
+    g_strfreev(file->flags);
+}
+
+static GArray *flags_by_file(const json_t *result, const char *const *flags, const char *only, const char *folder, GError **error)
+{
+    g_auto(GStrv) names = finding_words(result, "files");
+    if (only != NULL && !g_strv_contains((const char *const *)names, only)) {
+        fail_unknown(error, "tuned file", only, (const char *const *)names);
+        return NULL;
+    }
+    g_autofree char *project = g_path_get_dirname(finding_text(result, "location"));
+    GArray *files = g_array_new(FALSE, FALSE, sizeof(file_flags_t));
+    g_array_set_clear_func(files, file_flags_clear);
+    for (GStrv name = names; *name != NULL; name++) {
+        g_auto(GStrv) own = scope_flags_for(flags, *name);
+        if (own[0] != NULL && (only == NULL || g_str_equal(only, *name))) {
+            g_autofree char *path = g_canonicalize_filename(*name, project);
+            file_flags_t file = {files_relative(path, folder), g_steal_pointer(&own)};
+            g_array_append_val(files, file);
+        }
+    }
+    return files;
+}
+
+static char *summarise(const json_t *result)
+{
+    const json_t *best = json_object_get(result, "best");
+    const char *key = finding_objective_key(result, 0);
+    return g_strdup_printf("From beebs-tune: %s on %s (%s), with %s going from %.10g to %.10g. GCC %s.", finding_text(result, "program"), finding_text(best, "board"), finding_text(best, "backend"), key,
+                           finding_number(json_object_get(result, "baseline"), key), finding_number(best, key), finding_text(result, "compiler"));
+}
+
+static bool write_fragment(const request_t *request, const json_t *results, const char *folder, GString *text, GError **error)
+{
+    const json_t *result = json_array_get(results, 0);
+    const json_t *best = json_object_get(result, "best");
+    for (size_t i = 1; i < json_array_size(results); i++) {
+        const json_t *other = json_array_get(results, i);
+        if (!json_equal(json_object_get(best, "flags"), json_object_get(json_object_get(other, "best"), "flags"))) {
+            return fail(error, ERROR_USAGE, "the results for %s and %s differ; name the program to export", finding_text(result, "program"), finding_text(other, "program"));
+        }
+    }
+    g_auto(GStrv) flags = finding_words(best, "flags");
+    bool is_project = json_object_get(result, "files") != NULL;
+    if (!is_project && (request->file != NULL || flags[0] == NULL || scope_file(flags[0]) != NULL)) {
+        return fail(error, ERROR_USAGE, "this result has no list of a project's files; export from the database that it was tuned with");
+    }
+    g_autoptr(GArray) files = is_project ? flags_by_file(result, (const char *const *)flags, request->file, folder, error) : NULL;
+    g_autofree char *summary = summarise(result);
+    fragment_t fragment = {summary, files, is_project ? (const char *[]){NULL} : (const char *const *)flags};
+    return (!is_project || files != NULL) && writers[measurement_name_index(formats, request->format)](&fragment, text, error);
+}
+
+static bool export_result(const request_t *request, GError **error)
+{
+    g_autoptr(json_t) results = request->result_path != NULL ? saved_from_file(request->result_path, &request->selection, error) : saved_from_store(request->store_path, &request->selection, error);
+    g_autofree char *place = g_canonicalize_filename(request->output != NULL ? request->output : "-", NULL);
+    g_autofree char *folder = g_path_get_dirname(place);
+    g_autoptr(GString) text = g_string_new("");
+    if (results == NULL) {
+        return false;
+    }
+    if (g_str_equal(request->format, "result")) {
+        saved_write(results, folder, text);
+    } else if (!write_fragment(request, results, folder, text, error)) {
+        return false;
+    }
+    if (request->output == NULL) {
+        fputs(text->str, stdout);
+        return true;
+    }
+    return g_file_set_contents(request->output, text->str, (gssize)text->len, error);
+}
 
 bool command_export(char **arguments, GError **error)
 {
-    static const char *const formats[] = {"csv", NULL};
-    g_autoptr(options_t) options =
-        options_new("", "Writes a database's results to standard output, one row a measurement.",
-                    "Example:\n  beebs-tune export --db night.db >night.csv\n");
-    const char *path = DEFAULT_STORE;
-    const char *format = formats[0];
-    options_text(options, "db", "FILE", &path, "The database (" DEFAULT_STORE ")");
-    options_text(options, "format", "NAME", &format, "The format (csv)");
+    g_autoptr(options_t) options = options_new(
+        "[PROGRAM...]", "Writes a database's measurements as CSV, or its latest answer for your build.",
+        "Formats:\n"
+        "  csv         one row a measurement (the default)\n"
+        "  make        a fragment to include in a GNU makefile\n"
+        "  cmake       a file to include in CMakeLists.txt\n"
+        "  platformio  lines for platformio.ini, or for a project a script\n"
+        "  response    flags for GCC's @file\n"
+        "  result      JSON, for 'check'\n"
+        "Paths in them are relative to --output's folder, or to this one.\n\nExamples:\n"
+        "  beebs-tune export --db night.db >night.csv\n"
+        "  beebs-tune export --format make --output tuned.mk\n");
+    request_t request = {.store_path = DEFAULT_STORE, .format = "csv"};
+    options_text(options, "db", "FILE", &request.store_path, "The database (" DEFAULT_STORE ")");
+    options_text(options, "result", "FILE", &request.result_path, "Read a saved result in its place");
+    options_text(options, "format", "NAME", &request.format, "The format; see below (csv)");
+    options_text(options, "output,o", "FILE", &request.output, "Where to write (standard output)");
+    options_text(options, "board", "NAME", &request.selection.board, "Only results for this board");
+    options_text(options, "pick", "POINT", &request.selection.pick, "A front's point: a letter, or an objective");
+    options_text(options, "file", "NAME", &request.file, "Only this file of a project");
     if (!options_parse(options, arguments, error)) {
         return false;
     }
-    if (!g_strv_contains(formats, format)) {
-        return fail_unknown(error, "format", format, formats);
+    if (!g_strv_contains(formats, request.format)) {
+        return fail_unknown(error, "format", request.format, formats);
     }
-    g_autoptr(store_t) store = store_open(path, STORE_EXISTING, error);
-    return store != NULL && exchange_export(store, stdout, error);
+    g_auto(GStrv) names = programs_names(options_operands(options));
+    request.selection.programs = (const char *const *)names;
+    return files_check_output(request.output, request.store_path, error) && (g_str_equal(request.format, "csv") ? export_csv(&request, error) : export_result(&request, error));
 }

@@ -62,11 +62,8 @@ static void report(const corpus_t *corpus, GStrv methods, const char *path, bool
 
 static bool check_paths(const char *store, const char *output, GError **error)
 {
-    g_autofree char *one = g_canonicalize_filename(store, NULL);
-    g_autofree char *other = g_canonicalize_filename(output, NULL);
     g_autoptr(store_t) existing = store_open(store, STORE_EXISTING, error);
-    return existing != NULL && (!g_str_equal(one, other) ||
-                                fail(error, ERROR_USAGE, "--output would overwrite the database"));
+    return existing != NULL && files_check_output(output, store, error);
 }
 
 bool command_train(char **arguments, GError **error)
