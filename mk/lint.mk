@@ -1,12 +1,13 @@
 # clang-format, clang-tidy and the compiler's warnings as errors, on every C file.
 # A stamp a file keeps a second run short; `make build/lint/FILE.ok` checks one.
 
-C_FILES := $(shell find host firmware beebs tests tools -name '*.[ch]')
+C_FILES := $(shell find host firmware beebs examples tests tools -name '*.[ch]')
 # Code for the chip is checked as the cross-compiler sees it.
-TARGET_FILES := $(filter firmware/% beebs/% tests/programs/%,$(C_FILES))
+TARGET_FILES := $(filter firmware/% beebs/% examples/% tests/programs/%,$(C_FILES))
 NEWLIB_INCLUDE = $(dir $(shell echo | arm-none-eabi-gcc -xc -M -include newlib.h - | \
                                grep -o '[^ ]*/newlib.h' | head -n 1))
-TARGET_FLAGS := -std=c11 -mcpu=cortex-m3 -mthumb -Ifirmware/include
+TARGET_FLAGS := -std=c11 -mcpu=cortex-m3 -mthumb -Ifirmware/include \
+                -Iexamples/telemetry/include -DNODE_ADDRESS=7
 
 LINT_CC = $(CC) $(HOST_FLAGS)
 LINT_TIDY_FLAGS = $(HOST_FLAGS)

@@ -91,7 +91,8 @@ bool files_check_output(const char *output, const char *input, GError **error)
     if (!S_ISREG(to.st_mode)) {
         return fail(error, ERROR_USAGE, "--output: %s is not a regular file", output);
     }
-    return stat(input, &from) != 0 || from.st_dev != to.st_dev || from.st_ino != to.st_ino || fail(error, ERROR_USAGE, "--output would overwrite %s", input);
+    return stat(input, &from) != 0 || from.st_dev != to.st_dev || from.st_ino != to.st_ino ||
+           fail(error, ERROR_USAGE, "--output would overwrite %s", input);
 }
 
 GBytes *files_read(const char *path, GError **error)

@@ -32,17 +32,21 @@ void keyfile_refuse(keyfile_t *file, const char *group, const char *key, const c
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     if (file->error == NULL) {
-        fail(&file->error, ERROR_USAGE, "%s:%d: [%s] %s: %s", file->path, line_of(file, group, key), group, key, cause);
+        fail(&file->error, ERROR_USAGE, "%s:%d: [%s] %s: %s", file->path, line_of(file, group, key),
+             group, key, cause);
     }
 }
 
 /* *group is that of the lines before, or NULL. */
 static bool read_line(keyfile_t *file, const char *line, int number, char **group, GError **error)
 {
-    g_autofree char *text = *group != NULL && line[0] != '[' ? g_strdup_printf("[%s]\n%s", *group, line) : g_strdup(line);
+    g_autofree char *text = *group != NULL && line[0] != '['
+                                ? g_strdup_printf("[%s]\n%s", *group, line)
+                                : g_strdup(line);
     g_autoptr(GKeyFile) alone = g_key_file_new();
     g_autoptr(GError) cause = NULL;
-    if (!g_key_file_load_from_data(alone, text, strlen(text), G_KEY_FILE_KEEP_TRANSLATIONS, &cause)) {
+    if (!g_key_file_load_from_data(alone, text, strlen(text), G_KEY_FILE_KEEP_TRANSLATIONS,
+                                   &cause)) {
         return fail(error, ERROR_USAGE, "%s:%d: %s", file->path, number, cause->message);
     }
     g_free(*group);
@@ -50,7 +54,8 @@ static bool read_line(keyfile_t *file, const char *line, int number, char **grou
     g_auto(GStrv) keys = g_key_file_get_keys(alone, *group, NULL, NULL);
     const char *key = keys[0] != NULL ? keys[0] : HEADING;
     if (keys[0] != NULL && g_key_file_has_key(file->lines, *group, key, NULL)) {
-        return fail(error, ERROR_USAGE, "%s:%d: [%s] %s: already given on line %d", file->path, number, *group, key, line_of(file, *group, key));
+        return fail(error, ERROR_USAGE, "%s:%d: [%s] %s: already given on line %d", file->path,
+                    number, *group, key, line_of(file, *group, key));
     }
     g_key_file_set_integer(file->lines, *group, key, number);
     return true;
@@ -178,12 +183,16 @@ bool keyfile_boolean(keyfile_t *file, const char *group, const char *key)
 }
 
 /* The names are of keys in `group`, or of groups if that is NULL. */
-static bool all_known(const keyfile_t *file, const char *group, GStrv names, GStrv known, GError **error)
+static bool all_known(const keyfile_t *file, const char *group, GStrv names, GStrv known,
+                      GError **error)
 {
     for (; *names != NULL; names++) {
         if (!g_strv_contains((const char *const *)known, *names)) {
-            fail_unknown(error, group != NULL ? "key" : "group", *names, (const char *const *)known);
-            g_prefix_error(error, "%s:%d: ", file->path, group != NULL ? line_of(file, group, *names) : line_of(file, *names, HEADING));
+            fail_unknown(error, group != NULL ? "key" : "group", *names,
+                         (const char *const *)known);
+            g_prefix_error(error, "%s:%d: ", file->path,
+                           group != NULL ? line_of(file, group, *names)
+                                         : line_of(file, *names, HEADING));
             return false;
         }
     }

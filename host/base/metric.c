@@ -18,7 +18,9 @@ int64_t metric_of(const measurement_t *measurement, metric_t metric)
     }
 }
 
-double metric_ratio(const measurement_t *measurement, const measurement_t *baseline, metric_t metric)
+double metric_ratio(const measurement_t *measurement, const measurement_t *baseline,
+                    metric_t metric)
 {
-    return (double)MAX(metric_of(measurement, metric), 1) / (double)MAX(metric_of(baseline, metric), 1);
+    return (double)MAX(metric_of(measurement, metric), 1) /
+           (double)MAX(metric_of(baseline, metric), 1);
 }

@@ -23,6 +23,7 @@ extern const char *const metric_names[];
 int64_t metric_of(const measurement_t *measurement, metric_t metric);
 
 /* Of two measurements that have it; a value under 1 counts as 1. */
-double metric_ratio(const measurement_t *measurement, const measurement_t *baseline, metric_t metric);
+double metric_ratio(const measurement_t *measurement, const measurement_t *baseline,
+                    metric_t metric);
 
 #endif

@@ -68,7 +68,8 @@ GStrv text_split_flags(const char *text, GError **error)
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
     for (GStrv word = words; word != NULL && *word != NULL; word++) {
         bool takes_next = g_str_equal(*word, "--param") && word[1] != NULL;
-        g_autofree char *flag = takes_next ? g_strconcat("--param=", word[1], NULL) : g_strdup(*word);
+        g_autofree char *flag =
+            takes_next ? g_strconcat("--param=", word[1], NULL) : g_strdup(*word);
         g_strv_builder_add(flags, flag);
         word += takes_next;
     }

@@ -142,7 +142,8 @@ GPtrArray *builder_command(const builder_t *builder, const program_t *program,
     return command;
 }
 
-bool builder_run(const builder_t *builder, const program_t *program, GPtrArray *command, process_result_t *result, GError **error)
+bool builder_run(const builder_t *builder, const program_t *program, GPtrArray *command,
+                 process_result_t *result, GError **error)
 {
     return command_run_in(program->working_folder, command, builder->scratch, result, error);
 }
@@ -262,7 +263,9 @@ bool builder_link(const builder_t *builder, const program_t *program, const char
     g_autofree char *harness = g_build_filename(builder->scratch, HARNESS_OBJECT, NULL);
     g_autofree char *output = g_build_filename(folder, "image.elf", NULL);
     g_autoptr(GPtrArray) command = builder_command(builder, program, flags);
-    if (!uses_lto(command) && (program->project == NULL || !program->project->has_lto)) { /* loading the plug-in is a fifth of a link */
+    if (!uses_lto(command) &&
+        (program->project == NULL ||
+         !program->project->has_lto)) { /* loading the plug-in is a fifth of a link */
         command_add(command, "-fno-use-linker-plugin", NULL);
     }
     command_add_all(command, link_flags);
@@ -273,7 +276,8 @@ bool builder_link(const builder_t *builder, const program_t *program, const char
     command_add(command, "-lm", "-o", output, NULL);
 
     g_auto(process_result_t) result = {0};
-    if (!command_run_in(program->project != NULL ? program->folder : NULL, command, folder, &result, error)) {
+    if (!command_run_in(program->project != NULL ? program->folder : NULL, command, folder, &result,
+                        error)) {
         return false;
     }
     build->link_microseconds = result.cpu_microseconds;

@@ -48,7 +48,8 @@ GPtrArray *builder_command(const builder_t *builder, const program_t *program,
                            const char *const *flags);
 
 /* Runs such a command in the program's working folder. */
-bool builder_run(const builder_t *builder, const program_t *program, GPtrArray *command, process_result_t *result, GError **error);
+bool builder_run(const builder_t *builder, const program_t *program, GPtrArray *command,
+                 process_result_t *result, GError **error);
 
 /* False for flags whose effect depends on more than their text, such as -I, -D or @file. */
 bool builder_flags_self_contained(const char *const *flags);
@@ -57,7 +58,7 @@ bool builder_flags_self_contained(const char *const *flags);
 typedef struct {
     outcome_t outcome;
     GPtrArray *assembly; /* the text of each .c source */
-    GPtrArray *objects; /* for a project, in place of that: paths, in the order of its units */
+    GPtrArray *objects;  /* for a project, in place of that: paths, in the order of its units */
     digest_t code;       /* for one program, builds with the same code link to the same image */
     image_t *image;
     int64_t compile_microseconds; /* CPU time */

@@ -12,18 +12,36 @@ enum {
 };
 
 /* Options whose value may be the next word. */
-static const char *const joinable[] = {"-I", "-D", "-U", "-B", "-x", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "-isysroot",
-                                       "-iprefix", "-iwithprefix", "-iwithprefixbefore", NULL};
+static const char *const joinable[] = {"-I",
+                                       "-D",
+                                       "-U",
+                                       "-B",
+                                       "-x",
+                                       "-isystem",
+                                       "-iquote",
+                                       "-idirafter",
+                                       "-include",
+                                       "-imacros",
+                                       "-isysroot",
+                                       "-iprefix",
+                                       "-iwithprefix",
+                                       "-iwithprefixbefore",
+                                       NULL};
 static const char *const joinable_by_equals[] = {"--param", "-specs", "--specs", "--sysroot", NULL};
 static const char *const passed_on[] = {"-Xassembler", "-Xpreprocessor", NULL};
-static const char *const dropped_with_value[] = {"-o", "-MF", "-MT", "-MQ", "-MJ", "-T", "-L", "-l", "-u", "-e", "-z", "-Xlinker", "-dumpdir",
-                                                 "-dumpbase", "-dumpbase-ext", "-aux-info", "--output", NULL};
+static const char *const dropped_with_value[] = {
+    "-o",        "-MF",      "-MT",      "-MQ",       "-MJ",
+    "-T",        "-L",       "-l",       "-u",        "-e",
+    "-z",        "-Xlinker", "-dumpdir", "-dumpbase", "-dumpbase-ext",
+    "-aux-info", "--output", NULL};
 
 /* None changes the code. They name outputs, write files beside them, or are for the linker. The
  * last is in ST's own GCC only. */
-#define DROPPED                                                                                                                  \
-    "^(-[cSE]$|-[MoTLlg]|--output=|-Wl,|-Wp,-M|-Wa,(.*,)?(-a[cdghlmns]*(=|,|$)|--MD)|--?save-temps|-time|-aux-info=|"            \
-    "-f(stack-usage|callgraph-info|dump-|opt-info|save-optimization-record|diagnostics-(color|format)|cyclomatic-complexity))"
+#define DROPPED                                                                                    \
+    "^(-[cSE]$|-[MoTLlg]|--output=|-Wl,|-Wp,-M|-Wa,(.*,)?(-a[cdghlmns]*(=|,|$)|--MD)|--?save-"     \
+    "temps|-time|-aux-info=|"                                                                      \
+    "-f(stack-usage|callgraph-info|dump-|opt-info|save-optimization-record|diagnostics-(color|"    \
+    "format)|cyclomatic-complexity))"
 #define OTHER_PROCESSOR "^(-mcpu=(?!cortex-m3$)|-march=(?!armv7-m$)|-mfloat-abi=hard$|-marm$)"
 
 typedef struct {
@@ -43,7 +61,8 @@ static bool expand(expansion_t *expansion, const char *const *words, int depth, 
             continue;
         }
         if (depth == MAX_RESPONSE_DEPTH || ++expansion->files > MAX_RESPONSE_FILES) {
-            return fail(error, ERROR_USAGE, "%s: response files are over %d deep or %d in all", *words, MAX_RESPONSE_DEPTH, MAX_RESPONSE_FILES);
+            return fail(error, ERROR_USAGE, "%s: response files are over %d deep or %d in all",
+                        *words, MAX_RESPONSE_DEPTH, MAX_RESPONSE_FILES);
         }
         g_autofree char *path = g_canonicalize_filename(*words + 1, expansion->folder);
         g_autofree char *text = text_read_file(path, MAX_RESPONSE_BYTES, error);
@@ -92,7 +111,9 @@ bool command_line_read(const char *const *words, program_t *unit, GError **error
     char *source = unit->path;
     for (char **word = (char **)expanded->pdata; *word != NULL; word++) {
         if (g_regex_match(other_processor, *word, 0, NULL)) {
-            return fail(error, ERROR_USAGE, "%s is built with %s, and only the Cortex-M3 is supported", unit->name, *word);
+            return fail(error, ERROR_USAGE,
+                        "%s is built with %s, and only the Cortex-M3 is supported", unit->name,
+                        *word);
         }
         if (**word == '-') {
             word += take_option(word, dropped, flags);

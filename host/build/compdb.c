@@ -43,7 +43,8 @@ static GStrv words_of(const json_t *entry, GError **error)
         g_strv_builder_add(words, json_string_value(json_array_get(arguments, count)));
     }
     if (count == 0 || count < json_array_size(arguments)) {
-        fail(error, ERROR_USAGE, "the entry needs a \"command\" string, or \"arguments\" as a list of strings");
+        fail(error, ERROR_USAGE,
+             "the entry needs a \"command\" string, or \"arguments\" as a list of strings");
         return NULL;
     }
     return g_strv_builder_end(words);
@@ -54,19 +55,25 @@ static bool read_entry(const reader_t *reader, const json_t *entry, GError **err
     const char *directory = json_string_value(json_object_get(entry, "directory"));
     const char *file = json_string_value(json_object_get(entry, "file"));
     if (directory == NULL || file == NULL) {
-        return fail(error, ERROR_USAGE, "the entry has no \"%s\" string", file == NULL ? "file" : "directory");
+        return fail(error, ERROR_USAGE, "the entry has no \"%s\" string",
+                    file == NULL ? "file" : "directory");
     }
     g_autoptr(program_t) unit = g_new0(program_t, 1);
     unit->working_folder = g_canonicalize_filename(directory, reader->folder);
     unit->folder = g_strdup(reader->base);
     unit->path = g_canonicalize_filename(file, unit->working_folder);
     unit->name = files_relative(unit->path, reader->base);
-    if (g_hash_table_contains(reader->seen, unit->path) || compdb_matches(reader->excluded, unit->name)) {
+    if (g_hash_table_contains(reader->seen, unit->path) ||
+        compdb_matches(reader->excluded, unit->name)) {
         return true;
     }
-    if (!g_file_test(unit->working_folder, G_FILE_TEST_IS_DIR) || !g_file_test(unit->path, G_FILE_TEST_IS_REGULAR)) {
-        return fail(error, ERROR_USAGE, "%s is not there; build the project and write the database again, or exclude the file",
-                    g_file_test(unit->working_folder, G_FILE_TEST_IS_DIR) ? unit->path : unit->working_folder);
+    if (!g_file_test(unit->working_folder, G_FILE_TEST_IS_DIR) ||
+        !g_file_test(unit->path, G_FILE_TEST_IS_REGULAR)) {
+        return fail(
+            error, ERROR_USAGE,
+            "%s is not there; build the project and write the database again, or exclude the file",
+            g_file_test(unit->working_folder, G_FILE_TEST_IS_DIR) ? unit->path
+                                                                  : unit->working_folder);
     }
     g_auto(GStrv) words = words_of(entry, error);
     if (words == NULL || !command_line_read((const char *const *)words, unit, error)) {
@@ -100,7 +107,8 @@ static bool read_entries(const reader_t *reader, const char *path, const char *t
     json_t *entries = json_loads(text, 0, &cause);
     bool sound = json_array_size(entries) > 0;
     if (!sound) {
-        fail(error, ERROR_USAGE, "%s:%d: %s", path, entries == NULL ? cause.line : 1, entries == NULL ? cause.text : "expected a list of one or more compile commands");
+        fail(error, ERROR_USAGE, "%s:%d: %s", path, entries == NULL ? cause.line : 1,
+             entries == NULL ? cause.text : "expected a list of one or more compile commands");
     }
     for (size_t i = 0; sound && i < json_array_size(entries); i++) {
         sound = read_entry(reader, json_array_get(entries, i), error);
@@ -112,7 +120,8 @@ static bool read_entries(const reader_t *reader, const char *path, const char *t
     return sound;
 }
 
-GPtrArray *compdb_read(const char *path, const char *base, const char *const *excluded, GError **error)
+GPtrArray *compdb_read(const char *path, const char *base, const char *const *excluded,
+                       GError **error)
 {
     g_autofree char *text = text_read_file(path, MAX_BYTES, error);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
@@ -120,5 +129,6 @@ GPtrArray *compdb_read(const char *path, const char *base, const char *const *ex
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)program_free);
     reader_t reader = {folder, base, excluded, seen, units};
-    return text != NULL && read_entries(&reader, path, text, error) ? g_steal_pointer(&units) : NULL;
+    return text != NULL && read_entries(&reader, path, text, error) ? g_steal_pointer(&units)
+                                                                    : NULL;
 }

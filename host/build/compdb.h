@@ -10,7 +10,8 @@
  * `own_flags` are the command's, with @files read, and without whatever writes a file or is for the
  * linker. Sources whose names match `excluded` are passed over. Fails with ERROR_USAGE, naming the
  * file, line and cause. */
-GPtrArray *compdb_read(const char *path, const char *base, const char *const *excluded, GError **error);
+GPtrArray *compdb_read(const char *path, const char *base, const char *const *excluded,
+                       GError **error);
 
 /* Some pattern, with * and ?, matches the whole name or its last part. */
 bool compdb_matches(const char *const *patterns, const char *name);

@@ -17,7 +17,9 @@ static int64_t written_at(const char *path)
 
 static void note_file(fingerprint_t *fingerprint, const program_t *program, const char *name)
 {
-    g_autofree char *path = program->working_folder != NULL && !g_path_is_absolute(name) ? g_build_filename(program->working_folder, name, NULL) : g_strdup(name);
+    g_autofree char *path = program->working_folder != NULL && !g_path_is_absolute(name)
+                                ? g_build_filename(program->working_folder, name, NULL)
+                                : g_strdup(name);
     if (g_ptr_array_find_with_equal_func(fingerprint->files, path, g_str_equal, NULL)) {
         return;
     }
@@ -29,7 +31,8 @@ static void note_file(fingerprint_t *fingerprint, const program_t *program, cons
 }
 
 /* Line markers name the files read. They stay out of the key, so that a program can move. */
-static void read_preprocessed(char *text, const program_t *program, fingerprint_t *fingerprint, GChecksum *sum)
+static void read_preprocessed(char *text, const program_t *program, fingerprint_t *fingerprint,
+                              GChecksum *sum)
 {
     char *rest = NULL;
     for (char *line = strtok_r(text, "\n", &rest); line != NULL;
@@ -49,7 +52,8 @@ static void read_preprocessed(char *text, const program_t *program, fingerprint_
 static bool preprocess(const builder_t *builder, const program_t *program, const char *variant,
                        fingerprint_t *fingerprint, GChecksum *sum, GError **error)
 {
-    g_autoptr(GPtrArray) command = builder_command(builder, program, (const char *[]){variant, NULL});
+    g_autoptr(GPtrArray) command =
+        builder_command(builder, program, (const char *[]){variant, NULL});
     command_add(command, "-E", NULL);
     command_add_all(command, (const char *const *)program->sources);
     g_auto(process_result_t) result = {0};
@@ -63,7 +67,8 @@ static bool preprocess(const builder_t *builder, const program_t *program, const
 
 fingerprint_t fingerprint_of_nothing(digest_t key)
 {
-    return (fingerprint_t){key, true, g_ptr_array_new_with_free_func(g_free), g_array_new(FALSE, FALSE, sizeof(int64_t))};
+    return (fingerprint_t){key, true, g_ptr_array_new_with_free_func(g_free),
+                           g_array_new(FALSE, FALSE, sizeof(int64_t))};
 }
 
 static void add_options(GChecksum *sum, GStrv options)
@@ -75,8 +80,8 @@ static void add_options(GChecksum *sum, GStrv options)
     }
 }
 
-bool fingerprint_take(const builder_t *builder, const program_t *program, const char *const *variants,
-                      fingerprint_t *fingerprint, GError **error)
+bool fingerprint_take(const builder_t *builder, const program_t *program,
+                      const char *const *variants, fingerprint_t *fingerprint, GError **error)
 {
     *fingerprint = fingerprint_of_nothing((digest_t){""});
     g_autoptr(GChecksum) sum = digest_begin();

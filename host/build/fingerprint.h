@@ -15,8 +15,8 @@ typedef struct {
 extern const char *const fingerprint_levels[];
 
 /* Preprocesses with each of `variants` in turn, or just once if that is NULL. */
-bool fingerprint_take(const builder_t *builder, const program_t *program, const char *const *variants,
-                      fingerprint_t *fingerprint, GError **error);
+bool fingerprint_take(const builder_t *builder, const program_t *program,
+                      const char *const *variants, fingerprint_t *fingerprint, GError **error);
 
 /* One that is complete, and depends on no file. */
 fingerprint_t fingerprint_of_nothing(digest_t key);

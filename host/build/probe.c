@@ -52,7 +52,8 @@ static bool remove_refused(const probe_t *probe, size_t first, size_t end, GErro
 static bool read_states(const probe_t *probe, uint8_t level, GError **error)
 {
     g_autoptr(GPtrArray) command = probe_command(probe);
-    command_add(command, probe->space->options[SPACE_LEVEL].spellings[level], "-Q", "--help=optimizers", NULL);
+    command_add(command, probe->space->options[SPACE_LEVEL].spellings[level], "-Q",
+                "--help=optimizers", NULL);
     g_auto(process_result_t) result = {0};
     if (!command_run(command, NULL, &result, error)) {
         return false;
@@ -73,7 +74,8 @@ static bool read_states(const probe_t *probe, uint8_t level, GError **error)
     return true;
 }
 
-space_t *probe_space(const toolchain_t *toolchain, const char *const *cflags, unsigned extras, GError **error)
+space_t *probe_space(const toolchain_t *toolchain, const char *const *cflags, unsigned extras,
+                     GError **error)
 {
     g_autoptr(space_t) space = space_load(NULL, extras, error);
     probe_t probe = {toolchain, cflags, space};

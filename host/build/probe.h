@@ -7,6 +7,7 @@
 
 /* The bundled space less the options that the compiler refuses or warns about, with `on_at`
  * set. `cflags` are the board's, and `extras` as space_load's. The caller frees it. */
-space_t *probe_space(const toolchain_t *toolchain, const char *const *cflags, unsigned extras, GError **error);
+space_t *probe_space(const toolchain_t *toolchain, const char *const *cflags, unsigned extras,
+                     GError **error);
 
 #endif

@@ -120,8 +120,14 @@ static void add_program(GPtrArray *programs, const char *path, const char *folde
 {
     add_suite_support(folder, sources, options);
     program_t *program = g_new(program_t, 1);
-    *program = (program_t){name_at(path), g_strdup(path), g_strdup(folder),
-                           steal_words(sources), steal_words(options), NULL, NULL, NULL};
+    *program = (program_t){name_at(path),
+                           g_strdup(path),
+                           g_strdup(folder),
+                           steal_words(sources),
+                           steal_words(options),
+                           NULL,
+                           NULL,
+                           NULL};
     g_ptr_array_add(programs, program);
 }
 
@@ -204,7 +210,10 @@ static bool add_path(GPtrArray *programs, const char *argument, GError **error)
     g_autofree char *path = g_canonicalize_filename(argument, NULL);
     if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
         if (!g_str_has_suffix(path, ".c") || !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-            return fail(error, ERROR_USAGE, "'%s' is neither a .c file nor a folder, nor a " PROJECT_SUFFIX " file from 'beebs-tune init'", argument);
+            return fail(error, ERROR_USAGE,
+                        "'%s' is neither a .c file nor a folder, nor a " PROJECT_SUFFIX
+                        " file from 'beebs-tune init'",
+                        argument);
         }
         add_file(programs, path);
         return true;
@@ -226,7 +235,8 @@ static bool add_path(GPtrArray *programs, const char *argument, GError **error)
 static bool add_project(GPtrArray *programs, const char *const *arguments, GError **error)
 {
     if (programs->len > 0 || arguments[1] != NULL) {
-        return fail(error, ERROR_USAGE, "%s is a project, and must be the only PROGRAM", *arguments);
+        return fail(error, ERROR_USAGE, "%s is a project, and must be the only PROGRAM",
+                    *arguments);
     }
     program_t *program = project_open(*arguments, error);
     if (program != NULL) {

@@ -21,7 +21,8 @@ void program_free(program_t *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(program_t, program_free)
 
 /* The programs, as program_t, that the arguments name; the bundled ones if there are none. An
- * argument is a bundled name, a .c file, a folder of sources, a folder of such programs, a suite laid out as BEEBS and Embench are, or, by itself, a project file. Fails with ERROR_USAGE. */
+ * argument is a bundled name, a .c file, a folder of sources, a folder of such programs, a suite
+ * laid out as BEEBS and Embench are, or, by itself, a project file. Fails with ERROR_USAGE. */
 GPtrArray *programs_find(const char *const *arguments, GError **error);
 
 /* The name that each argument's program has, if it is one. The caller frees them. */

@@ -27,9 +27,12 @@ bool project_may_tune(const program_t *unit)
 {
     g_autofree char *name = g_path_get_basename(unit->path);
     g_autofree char *text = NULL;
-    return g_str_has_suffix(name, ".c") && !g_regex_match_simple("startup|^crt0", name, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
+    return g_str_has_suffix(name, ".c") &&
+           !g_regex_match_simple("startup|^crt0", name, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
            g_file_get_contents(unit->path, &text, NULL, NULL) &&
-           !g_regex_match_simple("\\b(reset_?handler|reset_?isr|_start)\\s*\\(\\s*(void)?\\s*\\)\\s*\\{", text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+           !g_regex_match_simple(
+               "\\b(reset_?handler|reset_?isr|_start)\\s*\\(\\s*(void)?\\s*\\)\\s*\\{", text,
+               G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 static GStrv optional_words(keyfile_t *file, const char *group, const char *key)
@@ -41,8 +44,13 @@ static GStrv optional_flags(keyfile_t *file, const char *group, const char *key)
 {
     GStrv flags = optional_words(file, group, key);
     for (GStrv flag = flags; *flag != NULL; flag++) {
-        if (**flag != '-' || g_strv_contains((const char *[]){"-", "-D", "-U", "-I", "--param", NULL}, *flag) || scope_file(*flag) != NULL) {
-            keyfile_refuse(file, group, key, "'%s' is not a flag; write each as one word, such as -DFAST=1 or --param=max-unroll-times=4", *flag);
+        if (**flag != '-' ||
+            g_strv_contains((const char *[]){"-", "-D", "-U", "-I", "--param", NULL}, *flag) ||
+            scope_file(*flag) != NULL) {
+            keyfile_refuse(file, group, key,
+                           "'%s' is not a flag; write each as one word, such as -DFAST=1 or "
+                           "--param=max-unroll-times=4",
+                           *flag);
         }
     }
     return flags;
@@ -52,7 +60,8 @@ static GStrv optional_flags(keyfile_t *file, const char *group, const char *key)
 static char *read_path(keyfile_t *file, const char *key, const char *folder)
 {
     g_autofree char *text = keyfile_text(file, HEADER, key);
-    g_autofree char *unquoted = text[0] == '"' || text[0] == '\'' ? g_shell_unquote(text, NULL) : NULL;
+    g_autofree char *unquoted =
+        text[0] == '"' || text[0] == '\'' ? g_shell_unquote(text, NULL) : NULL;
     char *path = g_canonicalize_filename(unquoted != NULL ? unquoted : text, folder);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         keyfile_refuse(file, HEADER, key, "there is no file %s", path);
@@ -65,12 +74,14 @@ static void read_settings(project_t *project, const char *folder)
     keyfile_t *file = project->file;
     if (keyfile_has(file, HEADER, "board")) {
         g_autofree char *board = keyfile_text(file, HEADER, "board");
-        project->board = strstr(board, ".board") != NULL ? read_path(file, "board", folder) : g_steal_pointer(&board);
+        project->board = strstr(board, ".board") != NULL ? read_path(file, "board", folder)
+                                                         : g_steal_pointer(&board);
     }
     project->link_flags = optional_flags(file, HEADER, "link_flags");
     project->pinned = optional_flags(file, "flags", "pin");
     project->forbidden = optional_words(file, "flags", "forbid");
-    project->fast_maths = keyfile_has(file, "flags", "fast_maths") && keyfile_boolean(file, "flags", "fast_maths");
+    project->fast_maths =
+        keyfile_has(file, "flags", "fast_maths") && keyfile_boolean(file, "flags", "fast_maths");
     g_autoptr(GStrvBuilder) all = g_strv_builder_new();
     g_auto(GStrv) names = keyfile_has_group(file, CHOICES) ? keyfile_keys(file, CHOICES) : NULL;
     for (GStrv name = names; names != NULL && *name != NULL; name++) {
@@ -81,9 +92,12 @@ static void read_settings(project_t *project, const char *folder)
 }
 
 /* It needs the project's headers to mean what they mean there, and none of its other habits. */
-static program_t *workload_like(const program_t *model, const GPtrArray *units, const char *path, const char *const *extra)
+static program_t *workload_like(const program_t *model, const GPtrArray *units, const char *path,
+                                const char *const *extra)
 {
-    g_autoptr(GRegex) kept = g_regex_new("^(-[IDU]|-i|--?specs=|--sysroot=|-m|-f(no-)?(short-|pack-struct|(un)?signed-|common|wrapv|strict-aliasing))", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) kept = g_regex_new("^(-[IDU]|-i|--?specs=|--sysroot=|-m|-f(no-)?(short-|pack-"
+                                         "struct|(un)?signed-|common|wrapv|strict-aliasing))",
+                                         G_REGEX_RAW, 0, NULL);
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
     for (GStrv flag = model->own_flags; *flag != NULL; flag++) {
         if (g_regex_match(kept, *flag, 0, NULL)) {
@@ -94,7 +108,9 @@ static program_t *workload_like(const program_t *model, const GPtrArray *units, 
     for (guint i = 0; i < units->len; i++) {
         const program_t *unit = units->pdata[i];
         for (GStrv flag = unit->own_flags; *flag != NULL; flag++) {
-            g_autofree char *folder = g_str_has_prefix(*flag, "-I") ? g_canonicalize_filename(*flag + 2, unit->working_folder) : NULL;
+            g_autofree char *folder = g_str_has_prefix(*flag, "-I")
+                                          ? g_canonicalize_filename(*flag + 2, unit->working_folder)
+                                          : NULL;
             g_autofree char *option = g_strconcat("-I", folder, NULL);
             if (folder != NULL && g_hash_table_add(folders, g_steal_pointer(&folder))) {
                 g_strv_builder_add(flags, option);
@@ -138,7 +154,9 @@ static void read_sources(keyfile_t *file, const char *folder, sources_t *sources
 {
     sources->database = read_path(file, "compile_commands", folder);
     sources->workload = read_path(file, "workload", folder);
-    sources->like = keyfile_has(file, HEADER, "workload_like") ? read_path(file, "workload_like", folder) : NULL;
+    sources->like = keyfile_has(file, HEADER, "workload_like")
+                        ? read_path(file, "workload_like", folder)
+                        : NULL;
     sources->workload_flags = optional_flags(file, HEADER, "workload_flags");
     sources->fixed = optional_words(file, "files", "fixed");
     sources->excluded = optional_words(file, "files", "exclude");
@@ -150,10 +168,12 @@ static void check_fixed(project_t *project, const sources_t *sources)
     for (GStrv pattern = sources->fixed; *pattern != NULL; pattern++) {
         bool matches = false;
         for (guint i = 0; i < project->units->len; i++) {
-            matches = matches || compdb_matches((const char *[]){*pattern, NULL}, project_unit(project, i)->name);
+            matches = matches || compdb_matches((const char *[]){*pattern, NULL},
+                                                project_unit(project, i)->name);
         }
         if (!matches) {
-            keyfile_refuse(project->file, "files", "fixed", "'%s' matches no file of the project", *pattern);
+            keyfile_refuse(project->file, "files", "fixed", "'%s' matches no file of the project",
+                           *pattern);
         }
     }
 }
@@ -171,18 +191,25 @@ static void arrange_units(project_t *project, const sources_t *sources)
     }
     for (guint i = units->len; i-- > 0;) {
         const program_t *unit = units->pdata[i];
-        project->tuned[i + 1] = project_may_tune(unit) && !compdb_matches((const char *const *)sources->fixed, unit->name);
+        project->tuned[i + 1] = project_may_tune(unit) &&
+                                !compdb_matches((const char *const *)sources->fixed, unit->name);
         for (GStrv flag = unit->own_flags; *flag != NULL; flag++) {
             project->has_lto = project->has_lto || g_str_has_prefix(*flag, "-flto");
         }
-        model = (sources->like != NULL ? g_str_equal(unit->path, sources->like) : project->tuned[i + 1]) ? unit : model;
+        model =
+            (sources->like != NULL ? g_str_equal(unit->path, sources->like) : project->tuned[i + 1])
+                ? unit
+                : model;
     }
     if (memchr(project->tuned, true, units->len + 1) == NULL) {
         keyfile_refuse(project->file, HEADER, "compile_commands", "no C file is left to tune");
     } else if (model == NULL) {
-        keyfile_refuse(project->file, HEADER, "workload_like", "%s is no file of the project", sources->like);
+        keyfile_refuse(project->file, HEADER, "workload_like", "%s is no file of the project",
+                       sources->like);
     } else {
-        g_ptr_array_insert(units, 0, workload_like(model, units, sources->workload, (const char *const *)sources->workload_flags));
+        g_ptr_array_insert(units, 0,
+                           workload_like(model, units, sources->workload,
+                                         (const char *const *)sources->workload_flags));
     }
 }
 
@@ -204,7 +231,8 @@ program_t *project_open(const char *path, GError **error)
     if (!keyfile_finish(project->file, error)) {
         return NULL;
     }
-    project->units = compdb_read(sources.database, program->folder, (const char *const *)sources.excluded, error);
+    project->units = compdb_read(sources.database, program->folder,
+                                 (const char *const *)sources.excluded, error);
     if (project->units == NULL) {
         return NULL;
     }
@@ -215,9 +243,11 @@ program_t *project_open(const char *path, GError **error)
 static void keep_safety_flags(const project_t *project, space_t *space)
 {
     for (guint i = 0; i < project->units->len; i++) {
-        for (GStrv flag = project_unit(project, i)->own_flags; project->tuned[i] && *flag != NULL; flag++) {
+        for (GStrv flag = project_unit(project, i)->own_flags; project->tuned[i] && *flag != NULL;
+             flag++) {
             /* The sections are for the rest of the firmware too, which is not measured. */
-            if (flag_is_one_way(*flag) || g_str_equal(*flag, "-ffunction-sections") || g_str_equal(*flag, "-fdata-sections")) {
+            if (flag_is_one_way(*flag) || g_str_equal(*flag, "-ffunction-sections") ||
+                g_str_equal(*flag, "-fdata-sections")) {
                 space_leave_alone(space, *flag);
             }
         }
@@ -225,15 +255,18 @@ static void keep_safety_flags(const project_t *project, space_t *space)
     space_leave_alone(space, "-flto"); /* which needs the project's link command changed */
 }
 
-static void check_spelling(const project_t *project, const toolchain_t *toolchain, const char *group, const char *key, GStrv flags)
+static void check_spelling(const project_t *project, const toolchain_t *toolchain,
+                           const char *group, const char *key, GStrv flags)
 {
     g_autoptr(GError) cause = NULL;
-    if (flags[0] != NULL && !toolchain_check_spelling(toolchain, (const char *const *)flags, &cause)) {
+    if (flags[0] != NULL &&
+        !toolchain_check_spelling(toolchain, (const char *const *)flags, &cause)) {
         keyfile_refuse(project->file, group, key, "%s", cause->message);
     }
 }
 
-bool project_fit_space(const project_t *project, const toolchain_t *toolchain, space_t *space, GError **error)
+bool project_fit_space(const project_t *project, const toolchain_t *toolchain, space_t *space,
+                       GError **error)
 {
     check_spelling(project, toolchain, "flags", "pin", project->pinned);
     for (GStrv flag = project->forbidden; *flag != NULL; flag++) {

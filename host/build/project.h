@@ -38,7 +38,8 @@ bool project_may_tune(const program_t *unit);
 
 /* Applies the project's pins, bans and choices, and takes out what would undo a file's safety
  * flags. Fails with ERROR_USAGE. */
-bool project_fit_space(const project_t *project, const toolchain_t *toolchain, space_t *space, GError **error);
+bool project_fit_space(const project_t *project, const toolchain_t *toolchain, space_t *space,
+                       GError **error);
 
 /* Fails with ERROR_USAGE if a `--for=` word names no tuned file. */
 bool project_check_scopes(const project_t *project, const char *const *flags, GError **error);

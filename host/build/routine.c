@@ -7,7 +7,8 @@
 
 /* GCC's -aux-info has a line for each declaration (C) and definition (F). A definition's ends with
  * the names of its parameters. */
-#define DECLARATION "^/\\* (.*):\\d+:[NO]([CF]) \\*/ (extern|static) (.*\\b%s \\(.*\\));(?: /\\* \\((.*?)\\))?"
+#define DECLARATION                                                                                \
+    "^/\\* (.*):\\d+:[NO]([CF]) \\*/ (extern|static) (.*\\b%s \\(.*\\));(?: /\\* \\((.*?)\\))?"
 
 void routine_clear(routine_t *routine)
 {
@@ -17,12 +18,14 @@ void routine_clear(routine_t *routine)
     *routine = (routine_t){0};
 }
 
-static void read_declarations(const char *text, const program_t *unit, const char *name, routine_t *routine, bool *is_static)
+static void read_declarations(const char *text, const program_t *unit, const char *name,
+                              routine_t *routine, bool *is_static)
 {
     g_autofree char *pattern = g_strdup_printf(DECLARATION, name);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         g_auto(GStrv) parts = g_match_info_fetch_all(match);
         if (g_str_equal(parts[3], "static")) {
             *is_static = true;
@@ -47,7 +50,8 @@ static char *list_declarations(const toolchain_t *toolchain, const program_t *un
     g_autoptr(GPtrArray) command = toolchain_command(toolchain);
     command_add(command, "-mcpu=cortex-m3", "-mthumb", NULL);
     command_add_all(command, (const char *const *)unit->own_flags);
-    command_add(command, "-dumpdir", folder, "-fsyntax-only", "-aux-info", list, unit->sources[0], NULL);
+    command_add(command, "-dumpdir", folder, "-fsyntax-only", "-aux-info", list, unit->sources[0],
+                NULL);
     g_auto(process_result_t) result = {0};
     outcome_t outcome;
     char *text = NULL;
@@ -62,7 +66,8 @@ static char *list_declarations(const toolchain_t *toolchain, const program_t *un
     return text;
 }
 
-bool routine_find(const toolchain_t *toolchain, const GPtrArray *units, const char *name, routine_t *routine, GError **error)
+bool routine_find(const toolchain_t *toolchain, const GPtrArray *units, const char *name,
+                  routine_t *routine, GError **error)
 {
     if (!g_regex_match_simple("^[A-Za-z_]\\w*$", name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0)) {
         return fail(error, ERROR_USAGE, "'%s' is not the name of a C function", name);
@@ -71,7 +76,8 @@ bool routine_find(const toolchain_t *toolchain, const GPtrArray *units, const ch
     for (guint i = 0; i < units->len && routine->unit == NULL; i++) {
         const program_t *unit = units->pdata[i];
         g_autofree char *source = NULL;
-        if (!g_str_has_suffix(unit->path, ".c") || !g_file_get_contents(unit->path, &source, NULL, NULL) || strstr(source, name) == NULL) {
+        if (!g_str_has_suffix(unit->path, ".c") ||
+            !g_file_get_contents(unit->path, &source, NULL, NULL) || strstr(source, name) == NULL) {
             continue;
         }
         g_autofree char *text = list_declarations(toolchain, unit, error);
@@ -80,5 +86,9 @@ bool routine_find(const toolchain_t *toolchain, const GPtrArray *units, const ch
         }
         read_declarations(text, unit, name, routine, &is_static);
     }
-    return routine->unit != NULL || fail(error, ERROR_USAGE, is_static ? "%s is static, so a workload cannot call it; name a function that does" : "no C file of the project defines %s", name);
+    return routine->unit != NULL ||
+           fail(error, ERROR_USAGE,
+                is_static ? "%s is static, so a workload cannot call it; name a function that does"
+                          : "no C file of the project defines %s",
+                name);
 }

@@ -14,7 +14,8 @@ typedef struct {
 } routine_t;
 
 /* `units` is of program_t. Fails with ERROR_USAGE if no other file can call such a function. */
-bool routine_find(const toolchain_t *toolchain, const GPtrArray *units, const char *name, routine_t *routine, GError **error);
+bool routine_find(const toolchain_t *toolchain, const GPtrArray *units, const char *name,
+                  routine_t *routine, GError **error);
 void routine_clear(routine_t *routine);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(routine_t, routine_clear)
 

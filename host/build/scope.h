@@ -1,5 +1,6 @@
 /* Flags for some of a project's files. In a list of flags, one or more `--for=FILE` words begin a
- * group that only those files get. The flags before the first group are for the other tuned files. */
+ * group that only those files get. The flags before the first group are for the other tuned files.
+ */
 #ifndef BUILD_SCOPE_H
 #define BUILD_SCOPE_H
 

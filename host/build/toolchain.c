@@ -37,7 +37,8 @@ bool command_run(GPtrArray *command, const char *scratch, process_result_t *resu
     return command_run_in(NULL, command, scratch, result, error);
 }
 
-bool command_run_in(const char *folder, GPtrArray *command, const char *scratch, process_result_t *result, GError **error)
+bool command_run_in(const char *folder, GPtrArray *command, const char *scratch,
+                    process_result_t *result, GError **error)
 {
     process_limits_t limits = {TOOLCHAIN_CPU_SECONDS, MEMORY_BYTES, scratch, folder};
     g_ptr_array_add(command, NULL);

@@ -28,7 +28,8 @@ void command_add_all(GPtrArray *command, const char *const *words);
 bool command_run(GPtrArray *command, const char *scratch, process_result_t *result, GError **error);
 
 /* The same, in another working folder, unless that is NULL. */
-bool command_run_in(const char *folder, GPtrArray *command, const char *scratch, process_result_t *result, GError **error);
+bool command_run_in(const char *folder, GPtrArray *command, const char *scratch,
+                    process_result_t *result, GError **error);
 
 /* Fails with ERROR_USAGE if the compiler does not know one of `flags`, with its suggestion. */
 bool toolchain_check_spelling(const toolchain_t *toolchain, const char *const *flags,

@@ -24,7 +24,8 @@ static GString *mark_functions(const char *assembly, size_t index)
     return marked;
 }
 
-bool unit_assemble(const builder_t *builder, const program_t *unit, size_t index, build_t *build, const char *path, GError **error)
+bool unit_assemble(const builder_t *builder, const program_t *unit, size_t index, build_t *build,
+                   const char *path, GError **error)
 {
     g_autoptr(GPtrArray) command = builder_command(builder, unit, (const char *[]){"-c", NULL});
     g_autofree char *source = g_strconcat(path, ".s", NULL);
@@ -58,7 +59,10 @@ size_t *unit_of_symbols(const image_t *image)
     size_t *units = g_new(size_t, symbols->len + 1);
     for (guint i = 0; i < symbols->len; i++) {
         const image_symbol_t *symbol = &g_array_index(symbols, image_symbol_t, i);
-        const char *mark = symbol->kind == SYMBOL_FUNCTION && symbol->bytes > 0 ? g_hash_table_lookup(marks, GUINT_TO_POINTER(symbol->address + symbol->bytes)) : NULL;
+        const char *mark =
+            symbol->kind == SYMBOL_FUNCTION && symbol->bytes > 0
+                ? g_hash_table_lookup(marks, GUINT_TO_POINTER(symbol->address + symbol->bytes))
+                : NULL;
         units[i] = mark != NULL ? g_ascii_strtoull(mark + strlen(MARK), NULL, 10) : NO_UNIT;
     }
     return units;

@@ -8,7 +8,8 @@
 
 /* Writes the object to `path`, or sets `build`'s outcome. `build` has been through builder_compile.
  * `index` is the unit's in its project. */
-bool unit_assemble(const builder_t *builder, const program_t *unit, size_t index, build_t *build, const char *path, GError **error);
+bool unit_assemble(const builder_t *builder, const program_t *unit, size_t index, build_t *build,
+                   const char *path, GError **error);
 
 /* By the image's symbols: the unit of each function, or NO_UNIT. The caller frees it. Functions of
  * assembler and C++ files, and those made while linking, have none. */

@@ -35,10 +35,11 @@ static void end_search(job_t *job, size_t program)
         return;
     }
     const char *name = ((const program_t *)comparison->programs->pdata[program])->name;
-    const outcome_t *outcome = &comparison_tuning(comparison, program, 0, 0)->panel->baseline->measurements[0].outcome;
+    const outcome_t *outcome =
+        &comparison_tuning(comparison, program, 0, 0)->panel->baseline->measurements[0].outcome;
     if (outcome->status != STATUS_OK) {
-        progress_note(job->progress, "%s: %s at the baseline: %s", name, status_names[outcome->status],
-                      outcome->message);
+        progress_note(job->progress, "%s: %s at the baseline: %s", name,
+                      status_names[outcome->status], outcome->message);
     }
     if (job->bench->json) {
         json_t *line = report_json_comparison(comparison, program);
@@ -55,7 +56,8 @@ static bool run_search(void *context, size_t index, GError **error)
     plan.evaluated = count_step;
     plan.watcher = job->progress;
     const program_t *searched = job->bench->programs->pdata[program];
-    if (!tuning_start(&plan, &searched, 1, tuning, error) || (tuning_works(tuning) && !tuning_search(&plan, tuning, error))) {
+    if (!tuning_start(&plan, &searched, 1, tuning, error) ||
+        (tuning_works(tuning) && !tuning_search(&plan, tuning, error))) {
         return false;
     }
     panel_close(tuning->panel);
@@ -94,7 +96,8 @@ static bool compare_and_report(const workbench_t *bench, comparison_t *compariso
     for (size_t i = 0; i < bench->programs->len; i++) {
         if (saved && comparison_is_whole(comparison, i)) {
             g_autoptr(json_t) finding = report_json_comparison(comparison, i);
-            saved = finding_save(&bench->evaluator, bench->programs->pdata[i], "compare", "", finding, error);
+            saved = finding_save(&bench->evaluator, bench->programs->pdata[i], "compare", "",
+                                 finding, error);
         }
         all_ok = all_ok && saved && comparison_is_whole(comparison, i);
     }
@@ -136,7 +139,8 @@ bool command_compare(char **arguments, GError **error)
     g_autoptr(options_t) options = options_new(
         "[PROGRAM...]", "Runs search methods on the same programs, budget and seeds.", notes);
     g_auto(workbench_t) bench = {0};
-    g_auto(searching_t) searching = {.space_name = "full", .goal.objectives = 1, .default_budget = DEFAULT_BUDGET};
+    g_auto(searching_t) searching = {
+        .space_name = "full", .goal.objectives = 1, .default_budget = DEFAULT_BUDGET};
     const char *const *names = NULL;
     uint64_t seeds = DEFAULT_SEEDS;
     options_texts(options, "method", "NAME,...", &names, "Which to compare; may be repeated (all)");

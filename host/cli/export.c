@@ -10,8 +10,10 @@
 #include "report/saved.h"
 #include "store/exchange.h"
 
-static const char *const formats[] = {"make", "cmake", "platformio", "response", "result", "csv", NULL};
-static fragment_writer_t *const writers[] = {fragment_make, fragment_cmake, fragment_platformio, fragment_response};
+static const char *const formats[] = {"make",   "cmake", "platformio", "response",
+                                      "result", "csv",   NULL};
+static fragment_writer_t *const writers[] = {fragment_make, fragment_cmake, fragment_platformio,
+                                             fragment_response};
 
 typedef struct {
     const char *store_path;
@@ -25,8 +27,11 @@ typedef struct {
 static bool export_csv(const request_t *request, GError **error)
 {
     const selection_t *selection = &request->selection;
-    if (selection->programs[0] != NULL || selection->board != NULL || selection->pick != NULL || request->file != NULL || request->result_path != NULL) {
-        return fail(error, ERROR_USAGE, "CSV has every measurement; to choose a result, give --format make, cmake, platformio, response or result");
+    if (selection->programs[0] != NULL || selection->board != NULL || selection->pick != NULL ||
+        request->file != NULL || request->result_path != NULL) {
+        return fail(error, ERROR_USAGE,
+                    "CSV has every measurement; to choose a result, give --format make, cmake, "
+                    "platformio, response or result");
     }
     g_autoptr(store_t) store = store_open(request->store_path, STORE_EXISTING, error);
     if (store == NULL) {
@@ -45,7 +50,8 @@ static void file_flags_clear(void *data)
     g_strfreev(file->flags);
 }
 
-static GArray *flags_by_file(const json_t *result, const char *const *flags, const char *only, const char *folder, GError **error)
+static GArray *flags_by_file(const json_t *result, const char *const *flags, const char *only,
+                             const char *folder, GError **error)
 {
     g_auto(GStrv) names = finding_words(result, "files");
     if (only != NULL && !g_strv_contains((const char *const *)names, only)) {
@@ -70,35 +76,53 @@ static char *summarise(const json_t *result)
 {
     const json_t *best = json_object_get(result, "best");
     const char *key = finding_objective_key(result, 0);
-    return g_strdup_printf("From beebs-tune: %s on %s (%s), with %s going from %.10g to %.10g. GCC %s.", finding_text(result, "program"), finding_text(best, "board"), finding_text(best, "backend"), key,
-                           finding_number(json_object_get(result, "baseline"), key), finding_number(best, key), finding_text(result, "compiler"));
+    return g_strdup_printf(
+        "From beebs-tune: %s on %s (%s), with %s going from %.10g to %.10g. GCC %s.",
+        finding_text(result, "program"), finding_text(best, "board"), finding_text(best, "backend"),
+        key, finding_number(json_object_get(result, "baseline"), key), finding_number(best, key),
+        finding_text(result, "compiler"));
 }
 
-static bool write_fragment(const request_t *request, const json_t *results, const char *folder, GString *text, GError **error)
+static bool write_fragment(const request_t *request, const json_t *results, const char *folder,
+                           GString *text, GError **error)
 {
     const json_t *result = json_array_get(results, 0);
     const json_t *best = json_object_get(result, "best");
     for (size_t i = 1; i < json_array_size(results); i++) {
         const json_t *other = json_array_get(results, i);
-        if (!json_equal(json_object_get(best, "flags"), json_object_get(json_object_get(other, "best"), "flags"))) {
-            return fail(error, ERROR_USAGE, "the results for %s and %s differ; name the program to export", finding_text(result, "program"), finding_text(other, "program"));
+        if (!json_equal(json_object_get(best, "flags"),
+                        json_object_get(json_object_get(other, "best"), "flags"))) {
+            return fail(error, ERROR_USAGE,
+                        "the results for %s and %s differ; name the program to export",
+                        finding_text(result, "program"), finding_text(other, "program"));
         }
     }
     g_auto(GStrv) flags = finding_words(best, "flags");
     bool is_project = json_object_get(result, "files") != NULL;
-    if (!is_project && (request->file != NULL || flags[0] == NULL || scope_file(flags[0]) != NULL)) {
-        return fail(error, ERROR_USAGE, "this result has no list of a project's files; export from the database that it was tuned with");
+    if (!is_project &&
+        (request->file != NULL || flags[0] == NULL || scope_file(flags[0]) != NULL)) {
+        return fail(error, ERROR_USAGE,
+                    "this result has no list of a project's files; export from the database that "
+                    "it was tuned with");
     }
-    g_autoptr(GArray) files = is_project ? flags_by_file(result, (const char *const *)flags, request->file, folder, error) : NULL;
+    g_autoptr(GArray) files =
+        is_project ? flags_by_file(result, (const char *const *)flags, request->file, folder, error)
+                   : NULL;
     g_autofree char *summary = summarise(result);
-    fragment_t fragment = {summary, files, is_project ? (const char *[]){NULL} : (const char *const *)flags};
-    return (!is_project || files != NULL) && writers[measurement_name_index(formats, request->format)](&fragment, text, error);
+    fragment_t fragment = {summary, files,
+                           is_project ? (const char *[]){NULL} : (const char *const *)flags};
+    return (!is_project || files != NULL) &&
+           writers[measurement_name_index(formats, request->format)](&fragment, text, error);
 }
 
 static bool export_result(const request_t *request, GError **error)
 {
-    g_autoptr(json_t) results = request->result_path != NULL ? saved_from_file(request->result_path, &request->selection, error) : saved_from_store(request->store_path, &request->selection, error);
-    g_autofree char *place = g_canonicalize_filename(request->output != NULL ? request->output : "-", NULL);
+    g_autoptr(json_t) results =
+        request->result_path != NULL
+            ? saved_from_file(request->result_path, &request->selection, error)
+            : saved_from_store(request->store_path, &request->selection, error);
+    g_autofree char *place =
+        g_canonicalize_filename(request->output != NULL ? request->output : "-", NULL);
     g_autofree char *folder = g_path_get_dirname(place);
     g_autoptr(GString) text = g_string_new("");
     if (results == NULL) {
@@ -119,7 +143,8 @@ static bool export_result(const request_t *request, GError **error)
 bool command_export(char **arguments, GError **error)
 {
     g_autoptr(options_t) options = options_new(
-        "[PROGRAM...]", "Writes a database's measurements as CSV, or its latest answer for your build.",
+        "[PROGRAM...]",
+        "Writes a database's measurements as CSV, or its latest answer for your build.",
         "Formats:\n"
         "  csv         one row a measurement (the default)\n"
         "  make        a fragment to include in a GNU makefile\n"
@@ -132,11 +157,13 @@ bool command_export(char **arguments, GError **error)
         "  beebs-tune export --format make --output tuned.mk\n");
     request_t request = {.store_path = DEFAULT_STORE, .format = "csv"};
     options_text(options, "db", "FILE", &request.store_path, "The database (" DEFAULT_STORE ")");
-    options_text(options, "result", "FILE", &request.result_path, "Read a saved result in its place");
+    options_text(options, "result", "FILE", &request.result_path,
+                 "Read a saved result in its place");
     options_text(options, "format", "NAME", &request.format, "The format; see below (csv)");
     options_text(options, "output,o", "FILE", &request.output, "Where to write (standard output)");
     options_text(options, "board", "NAME", &request.selection.board, "Only results for this board");
-    options_text(options, "pick", "POINT", &request.selection.pick, "A front's point: a letter, or an objective");
+    options_text(options, "pick", "POINT", &request.selection.pick,
+                 "A front's point: a letter, or an objective");
     options_text(options, "file", "NAME", &request.file, "Only this file of a project");
     if (!options_parse(options, arguments, error)) {
         return false;
@@ -146,5 +173,7 @@ bool command_export(char **arguments, GError **error)
     }
     g_auto(GStrv) names = programs_names(options_operands(options));
     request.selection.programs = (const char *const *)names;
-    return files_check_output(request.output, request.store_path, error) && (g_str_equal(request.format, "csv") ? export_csv(&request, error) : export_result(&request, error));
+    return files_check_output(request.output, request.store_path, error) &&
+           (g_str_equal(request.format, "csv") ? export_csv(&request, error)
+                                               : export_result(&request, error));
 }

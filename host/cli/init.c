@@ -30,11 +30,15 @@ static char *find_database(const char *given, GError **error)
             return g_steal_pointer(&path);
         }
     }
-    fail(error, ERROR_USAGE, "found no " DATABASE " here or in build/. Give its path, or write one with 'cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON', 'bear -- make' or 'pio run -t compiledb'");
+    fail(error, ERROR_USAGE,
+         "found no " DATABASE
+         " here or in build/. Give its path, or write one with 'cmake "
+         "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON', 'bear -- make' or 'pio run -t compiledb'");
     return NULL;
 }
 
-static void print_next_steps(const request_t *request, const skeleton_t *skeleton, bool wrote_workload)
+static void print_next_steps(const request_t *request, const skeleton_t *skeleton,
+                             bool wrote_workload)
 {
     guint tuned = 0;
     for (guint i = 0; i < skeleton->units->len; i++) {
@@ -43,31 +47,42 @@ static void print_next_steps(const request_t *request, const skeleton_t *skeleto
     g_autofree char *project = text_join_words((const char *[]){request->output, NULL});
     printf("Wrote %s, for %u files of which %u may be tuned. %s %s.\n\n"
            "Make the workload call your routine with real input. Then:\n"
-           "  beebs-tune measure --profile %s\n  beebs-tune tune %s\n  beebs-tune export --format make --output tuned.mk\n",
-           request->output, skeleton->units->len, tuned, wrote_workload ? "Wrote" : "Kept", skeleton->workload, project, project);
+           "  beebs-tune measure --profile %s\n  beebs-tune tune %s\n  beebs-tune export --format "
+           "make --output tuned.mk\n",
+           request->output, skeleton->units->len, tuned, wrote_workload ? "Wrote" : "Kept",
+           skeleton->workload, project, project);
 }
 
-static bool write_files(const request_t *request, const char *database, const board_t *board, GError **error)
+static bool write_files(const request_t *request, const char *database, const board_t *board,
+                        GError **error)
 {
     g_autofree char *output = g_canonicalize_filename(request->output, NULL);
     g_autofree char *folder = g_path_get_dirname(output);
     g_autoptr(GPtrArray) units = compdb_read(database, folder, (const char *[]){NULL}, error);
-    g_autoptr(toolchain_t) toolchain = units != NULL ? toolchain_open(request->toolchain, error) : NULL;
+    g_autoptr(toolchain_t) toolchain =
+        units != NULL ? toolchain_open(request->toolchain, error) : NULL;
     g_auto(routine_t) routine = {0};
-    if (toolchain == NULL || (request->routine != NULL && !routine_find(toolchain, units, request->routine, &routine, error))) {
+    if (toolchain == NULL || (request->routine != NULL &&
+                              !routine_find(toolchain, units, request->routine, &routine, error))) {
         return false;
     }
     g_autofree char *absolute = g_canonicalize_filename(database, NULL);
-    g_autofree char *workload = request->workload != NULL ? g_canonicalize_filename(request->workload, NULL) : g_build_filename(folder, "workload.c", NULL);
+    g_autofree char *workload = request->workload != NULL
+                                    ? g_canonicalize_filename(request->workload, NULL)
+                                    : g_build_filename(folder, "workload.c", NULL);
     g_autofree char *workload_folder = g_path_get_dirname(workload);
     g_autofree char *to_database = files_relative(absolute, folder);
     g_autofree char *to_workload = files_relative(workload, folder);
-    g_autofree char *to_board = g_path_is_absolute(board->location) ? files_relative(board->location, folder) : g_strdup(board->location);
-    skeleton_t skeleton = {to_board, to_database, to_workload, workload_folder, units, request->routine, &routine};
+    g_autofree char *to_board = g_path_is_absolute(board->location)
+                                    ? files_relative(board->location, folder)
+                                    : g_strdup(board->location);
+    skeleton_t skeleton = {to_board, to_database,      to_workload, workload_folder,
+                           units,    request->routine, &routine};
     g_autofree char *project_text = skeleton_project(&skeleton);
     g_autofree char *workload_text = skeleton_workload(&skeleton);
     bool needs_workload = !g_file_test(workload, G_FILE_TEST_EXISTS);
-    if ((needs_workload && !g_file_set_contents(workload, workload_text, -1, error)) || !g_file_set_contents(output, project_text, -1, error)) {
+    if ((needs_workload && !g_file_set_contents(workload, workload_text, -1, error)) ||
+        !g_file_set_contents(output, project_text, -1, error)) {
         return false;
     }
     print_next_steps(request, &skeleton, needs_workload);
@@ -81,23 +96,30 @@ bool command_init(char **arguments, GError **error)
         "The database is looked for here and in build/. No file is ever overwritten.\n\nExample:\n"
         "  bear -- make\n  beebs-tune init --routine filter_block\n");
     request_t request = {.output = "firmware" PROJECT_SUFFIX, .board = DEFAULT_BOARD};
-    options_text(options, "routine", "NAME", &request.routine, "The function that the workload calls");
-    options_text(options, "output,o", "FILE", &request.output, "The project file (firmware" PROJECT_SUFFIX ")");
-    options_text(options, "workload", "FILE", &request.workload, "The workload (workload.c beside it)");
-    options_text(options, "board", "BOARD", &request.board, "The project's board (" DEFAULT_BOARD ")");
-    options_text(options, "toolchain", "PATH", &request.toolchain, "Another arm-none-eabi-gcc, or its folder");
+    options_text(options, "routine", "NAME", &request.routine,
+                 "The function that the workload calls");
+    options_text(options, "output,o", "FILE", &request.output,
+                 "The project file (firmware" PROJECT_SUFFIX ")");
+    options_text(options, "workload", "FILE", &request.workload,
+                 "The workload (workload.c beside it)");
+    options_text(options, "board", "BOARD", &request.board,
+                 "The project's board (" DEFAULT_BOARD ")");
+    options_text(options, "toolchain", "PATH", &request.toolchain,
+                 "Another arm-none-eabi-gcc, or its folder");
     if (!options_parse(options, arguments, error)) {
         return false;
     }
     const char *const *operands = options_operands(options);
     if (operands[0] != NULL && operands[1] != NULL) {
-        return fail(error, ERROR_USAGE, "init takes one " DATABASE ", and '%s' is a second", operands[1]);
+        return fail(error, ERROR_USAGE, "init takes one " DATABASE ", and '%s' is a second",
+                    operands[1]);
     }
     if (!g_str_has_suffix(request.output, PROJECT_SUFFIX)) {
         return fail(error, ERROR_USAGE, "--output: a project file's name ends in " PROJECT_SUFFIX);
     }
     if (g_file_test(request.output, G_FILE_TEST_EXISTS)) {
-        return fail(error, ERROR_USAGE, "%s is already there; edit it, or give another --output", request.output);
+        return fail(error, ERROR_USAGE, "%s is already there; edit it, or give another --output",
+                    request.output);
     }
     g_autoptr(board_t) board = board_open(request.board, error);
     g_autofree char *database = board != NULL ? find_database(operands[0], error) : NULL;

@@ -47,7 +47,8 @@ static const struct {
 static void print_help(FILE *stream)
 {
     fputs("Usage: beebs-tune [COMMAND] [OPTION...] [PROGRAM...]\n"
-          "Finds the GCC flags that make Cortex-M3 code faster than -O3 or smaller than -Os.\n\nCommands:\n",
+          "Finds the GCC flags that make Cortex-M3 code faster than -O3 or smaller than "
+          "-Os.\n\nCommands:\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);

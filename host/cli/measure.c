@@ -93,10 +93,12 @@ bool command_measure(char **arguments, GError **error)
     g_auto(workbench_t) bench = {0};
     const char *line = NULL;
     bool wants_profile = false;
-    options_text(options, "flags", "FLAGS", &line, "GCC's flags, as one argument (-O3; a project's own)");
+    options_text(options, "flags", "FLAGS", &line,
+                 "GCC's flags, as one argument (-O3; a project's own)");
     options_switch(options, "profile", &wants_profile, "Give simulated cycles by function");
     workbench_add_options(&bench, options);
-    if (!options_parse(options, arguments, error) || !workbench_prepare(&bench, options_operands(options), error)) {
+    if (!options_parse(options, arguments, error) ||
+        !workbench_prepare(&bench, options_operands(options), error)) {
         return false;
     }
     const char *usual = workbench_project(&bench) != NULL ? "" : "-O3";

@@ -10,19 +10,28 @@ bool command_pareto(char **arguments, GError **error)
 {
     g_autofree char *methods = strategy_summaries(front_strategies);
     g_autofree char *notes = g_strconcat(
-        "As many configurations again are sampled at random, to judge the front by.\n\nMethods:\n", methods,
+        "As many configurations again are sampled at random, to judge the front by.\n\nMethods:\n",
+        methods,
         "\nExamples:\n"
         "  beebs-tune pareto --board stm32vldiscovery my.c\n"
         "  beebs-tune pareto --board stm32vldiscovery --pick C my.c >flags.rsp\n"
         "  beebs-tune pareto --board stm32vldiscovery --objectives cycles,flash,stack my.c\n"
         "  beebs-tune pareto --board stm32vldiscovery --together my-folder\n",
         NULL);
-    g_autoptr(options_t) options = options_new("[PROGRAM...]", "Finds the flags that no others beat on every objective.", notes);
-    g_auto(campaign_t) campaign = {.command = "pareto", .methods = front_strategies, .searching = {.space_name = "own", .default_budget = FRONT_BUDGET}};
+    g_autoptr(options_t) options = options_new(
+        "[PROGRAM...]", "Finds the flags that no others beat on every objective.", notes);
+    g_auto(campaign_t) campaign = {
+        .command = "pareto",
+        .methods = front_strategies,
+        .searching = {.space_name = "own", .default_budget = FRONT_BUDGET}};
     const char *objectives = "cycles,flash";
-    options_text(options, "objectives", "NAME,...", &objectives, "Two or three of cycles, flash, stack and compile-time (cycles,flash)");
-    options_text(options, "pick", "POINT", &campaign.pick, "Print only the flags of this letter, or of the point that is best in this objective");
+    options_text(options, "objectives", "NAME,...", &objectives,
+                 "Two or three of cycles, flash, stack and compile-time (cycles,flash)");
+    options_text(
+        options, "pick", "POINT", &campaign.pick,
+        "Print only the flags of this letter, or of the point that is best in this objective");
     campaign_add_options(&campaign, options);
-    return options_parse(options, arguments, error) && goal_parse_objectives(&campaign.searching.goal, objectives, 2, MAX_OBJECTIVES, error) &&
+    return options_parse(options, arguments, error) &&
+           goal_parse_objectives(&campaign.searching.goal, objectives, 2, MAX_OBJECTIVES, error) &&
            campaign_run(&campaign, options_operands(options), error);
 }

@@ -8,7 +8,9 @@
 
 bool command_report(char **arguments, GError **error)
 {
-    g_autoptr(options_t) options = options_new("", "Writes a database's results as one self-contained HTML file.", "Example:\n  beebs-tune report --db night.db --output night.html\n");
+    g_autoptr(options_t) options =
+        options_new("", "Writes a database's results as one self-contained HTML file.",
+                    "Example:\n  beebs-tune report --db night.db --output night.html\n");
     const char *path = DEFAULT_STORE;
     const char *output = "beebs-tune.html";
     const char *model_path = NULL;

@@ -17,7 +17,8 @@ void searching_add_options(searching_t *searching, options_t *options)
 {
     searching->seed = 1;
     options_number(options, "budget", 1, MAX_BUDGET, &searching->budget,
-                   searching->default_budget == DEFAULT_BUDGET ? "Configurations a program (100)" : "Configurations a program (200)");
+                   searching->default_budget == DEFAULT_BUDGET ? "Configurations a program (100)"
+                                                               : "Configurations a program (200)");
     options_number(options, "seed", 0, UINT32_MAX, &searching->seed,
                    "The same seed gives the same answer (1)");
     options_text(options, "space", "SPACE", &searching->space_name,
@@ -30,7 +31,8 @@ void searching_add_options(searching_t *searching, options_t *options)
 
 static space_t *open_space(const goal_t *goal, const workbench_t *bench, GError **error)
 {
-    g_autoptr(space_t) space = workbench_space(bench, goal_has_objective(goal, METRIC_FLASH) ? SPACE_WITH_LINKING : 0, error);
+    g_autoptr(space_t) space = workbench_space(
+        bench, goal_has_objective(goal, METRIC_FLASH) ? SPACE_WITH_LINKING : 0, error);
     if (space == NULL) {
         return NULL;
     }
@@ -41,7 +43,8 @@ static space_t *open_space(const goal_t *goal, const workbench_t *bench, GError 
     /* Candidates must mean what the baseline means. */
     for (GStrv flag = goal->baseline; flag != NULL && *flag != NULL; flag++) {
         setting_t setting;
-        if (flag_is_one_way(*flag) || !(g_str_has_prefix(*flag, "-O") || space_find(space, *flag, &setting))) {
+        if (flag_is_one_way(*flag) ||
+            !(g_str_has_prefix(*flag, "-O") || space_find(space, *flag, &setting))) {
             space_pin(space, *flag);
         }
     }
@@ -64,10 +67,13 @@ bool searching_prepare(searching_t *searching, const workbench_t *bench,
         }
     }
     searching->space = open_space(&searching->goal, bench, error);
-    *plan = (tuning_plan_t){.evaluator = &bench->evaluator, .goal = &searching->goal, .strategy = methods[0],
+    *plan = (tuning_plan_t){.evaluator = &bench->evaluator,
+                            .goal = &searching->goal,
+                            .strategy = methods[0],
                             .space = searching->space,
                             .seed = (uint32_t)searching->seed,
-                            .budget = searching->budget != 0 ? searching->budget : searching->default_budget,
+                            .budget = searching->budget != 0 ? searching->budget
+                                                             : searching->default_budget,
                             .full_space = g_str_equal(searching->space_name, "full"),
                             .model = searching->model,
                             .deadline = NO_DEADLINE};

@@ -1,4 +1,5 @@
-/* What `tune`, `pareto` and `compare` share: the options of a search, and the plan that they make. */
+/* What `tune`, `pareto` and `compare` share: the options of a search, and the plan that they make.
+ */
 #ifndef CLI_SEARCHING_H
 #define CLI_SEARCHING_H
 
@@ -12,7 +13,7 @@ typedef struct {
     uint64_t default_budget;
 
     /* From the command line. */
-    goal_t goal; /* owned */
+    goal_t goal;            /* owned */
     const char *space_name; /* "own" or "full" */
     const char *model_path;
     uint64_t budget; /* 0 if none is given */

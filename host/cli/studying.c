@@ -25,13 +25,19 @@ typedef struct {
 
 static bool warn_of_libraries(const job_t *job, const panel_t *panel, GError **error)
 {
-    for (size_t m = 0; job->campaign->bench.board->has_simulator && goal_has_objective(panel->goal, METRIC_TIME) && m < panel->count; m++) {
+    for (size_t m = 0; job->campaign->bench.board->has_simulator &&
+                       goal_has_objective(panel->goal, METRIC_TIME) && m < panel->count;
+         m++) {
         g_auto(profile_t) profile = {0};
-        if (!subject_profile(panel->members[m].subject, (const char *const *)panel->baseline->flags, &profile, error)) {
+        if (!subject_profile(panel->members[m].subject, (const char *const *)panel->baseline->flags,
+                             &profile, error)) {
             return false;
         }
         if (profile_library_share(&profile) > 0.5) {
-            progress_note(job->progress, "%s: %.0f%% of its time is in prebuilt libraries, which flags cannot change", panel->members[m].program->name, 100 * profile_library_share(&profile));
+            progress_note(
+                job->progress,
+                "%s: %.0f%% of its time is in prebuilt libraries, which flags cannot change",
+                panel->members[m].program->name, 100 * profile_library_share(&profile));
         }
     }
     return true;
@@ -57,26 +63,37 @@ static void note_end(const job_t *job, const tuning_t *tuning)
     const panel_t *panel = tuning->panel;
     const char *name = panel->count > 1 ? "Together" : panel->members[0].program->name;
     if (plan->budget != SIZE_MAX) {
-        progress_skip(job->progress, ((int64_t)plan->budget - tuning->evaluations) * (int64_t)study_searches(&job->campaign->plan, job->members));
+        progress_skip(job->progress,
+                      ((int64_t)plan->budget - tuning->evaluations) *
+                          (int64_t)study_searches(&job->campaign->plan, job->members));
     }
     for (size_t m = 0; m < panel->count; m++) {
         const outcome_t *outcome = &panel->baseline->measurements[m].outcome;
         if (outcome->status != STATUS_OK) {
-            progress_note(job->progress, "%s: %s at %s: %s", panel->members[m].program->name, status_names[outcome->status], wording_baseline(panel), outcome->message);
+            progress_note(job->progress, "%s: %s at %s: %s", panel->members[m].program->name,
+                          status_names[outcome->status], wording_baseline(panel), outcome->message);
         }
     }
     if (!tuning_works(tuning)) {
         return;
     }
-    g_autofree char *found = panel->axes.objectives > 1 ? g_strdup_printf("a front of %u", tuning->ranking.front->len)
-                                                        : g_strdup_printf("%.3f of %s", tuning_ratio(tuning), wording_baseline(panel));
+    g_autofree char *found =
+        panel->axes.objectives > 1
+            ? g_strdup_printf("a front of %u", tuning->ranking.front->len)
+            : g_strdup_printf("%.3f of %s", tuning_ratio(tuning), wording_baseline(panel));
     progress_note(job->progress,
-                  "%s: %s in %" G_GINT64_FORMAT " configurations (%" G_GINT64_FORMAT " failed); compiles: %" G_GINT64_FORMAT " + %" G_GINT64_FORMAT " reference + %" G_GINT64_FORMAT " shortening",
-                  name, found, tuning->evaluations, tuning->failures, tuning->search_compiles, tuning->reference_compiles, tuning->shortening_compiles);
+                  "%s: %s in %" G_GINT64_FORMAT " configurations (%" G_GINT64_FORMAT
+                  " failed); compiles: %" G_GINT64_FORMAT " + %" G_GINT64_FORMAT
+                  " reference + %" G_GINT64_FORMAT " shortening",
+                  name, found, tuning->evaluations, tuning->failures, tuning->search_compiles,
+                  tuning->reference_compiles, tuning->shortening_compiles);
     if (plan->strategy->reports_time) {
-        progress_note(job->progress, "%s: tuning time %.2f s of one core; normalised, %.4f s a candidate", name, tuning->seconds, tuning_normalised_seconds(tuning));
+        progress_note(job->progress,
+                      "%s: tuning time %.2f s of one core; normalised, %.4f s a candidate", name,
+                      tuning->seconds, tuning_normalised_seconds(tuning));
     }
-    if (!tuning_meets_limits(tuning) && (job->campaign->bench.json || job->campaign->pick != NULL)) {
+    if (!tuning_meets_limits(tuning) &&
+        (job->campaign->bench.json || job->campaign->pick != NULL)) {
         g_autofree char *missed = wording_missed_limits(tuning);
         progress_note(job->progress, "%s: %s", name, missed);
     }
@@ -86,10 +103,13 @@ static bool save(const job_t *job, const study_t *study, size_t member, GError *
 {
     const campaign_t *campaign = job->campaign;
     g_autoptr(json_t) finding = study_json(study, campaign->plan.search.strategy, member);
-    g_autofree char *question = report_json_line(json_pack("[O O O I b b]", json_object_get(finding, "method"), json_object_get(finding, "objectives"), json_object_get(finding, "limits"),
-                                                            (json_int_t)job->members, campaign->plan.one_set, campaign->plan.small_when_cold));
+    g_autofree char *question = report_json_line(json_pack(
+        "[O O O I b b]", json_object_get(finding, "method"), json_object_get(finding, "objectives"),
+        json_object_get(finding, "limits"), (json_int_t)job->members, campaign->plan.one_set,
+        campaign->plan.small_when_cold));
     study_json_add_detail(finding, study);
-    return finding_save(&campaign->bench.evaluator, study->tuning.panel->members[member].program, campaign->command, question, finding, error);
+    return finding_save(&campaign->bench.evaluator, study->tuning.panel->members[member].program,
+                        campaign->command, question, finding, error);
 }
 
 static bool run_study(void *context, size_t index, GError **error)
@@ -101,17 +121,21 @@ static bool run_study(void *context, size_t index, GError **error)
     plan.search.evaluated = count_step;
     plan.search.watcher = job->progress;
     size_t first = index * job->members;
-    if (!tuning_start(&plan.search, (const program_t *const *)bench->programs->pdata + first, job->members, &study->tuning, error)) {
+    if (!tuning_start(&plan.search, (const program_t *const *)bench->programs->pdata + first,
+                      job->members, &study->tuning, error)) {
         return false;
     }
     plan.search.deadline = deadline_of(job, index);
     /* Whatever stops the search, the best so far is reported. Only a whole one is saved. */
-    bool finished = !tuning_works(&study->tuning) || (warn_of_libraries(job, study->tuning.panel, error) && study_run(&plan, study, error));
+    bool finished =
+        !tuning_works(&study->tuning) ||
+        (warn_of_libraries(job, study->tuning.panel, error) && study_run(&plan, study, error));
     note_end(job, &study->tuning);
     panel_close(study->tuning.panel);
     for (size_t m = 0; m < job->members; m++) {
         if (bench->json) {
-            lines_put(job->lines, first + m, report_json_line(study_json(study, plan.search.strategy, m)));
+            lines_put(job->lines, first + m,
+                      report_json_line(study_json(study, plan.search.strategy, m)));
         }
         finished = finished && save(job, study, m, error);
     }
@@ -124,13 +148,18 @@ static bool run_studies(job_t *job, GError **error)
     const workbench_t *bench = &campaign->bench;
     const tuning_plan_t *plan = &campaign->plan.search;
     size_t searches = job->count * study_searches(&campaign->plan, job->members);
-    g_autoptr(progress_t) progress = job->progress = progress_new("configurations", plan->budget == SIZE_MAX ? 0 : (int64_t)(plan->budget * searches), campaign->seconds);
+    g_autoptr(progress_t) progress = job->progress = progress_new(
+        "configurations", plan->budget == SIZE_MAX ? 0 : (int64_t)(plan->budget * searches),
+        campaign->seconds);
     g_autoptr(lines_t) lines = job->lines = lines_new(progress, bench->programs->len);
     g_autofree char *counted = report_what_is_counted(bench->backend);
     const backend_t *board = bench->confirmer.backend;
-    progress_note(progress, "Searching by %s, counting %s%s%s.", plan->strategy->name, counted, board != NULL ? ", then confirming the finalists " : "", board != NULL ? board->where : "");
+    progress_note(progress, "Searching by %s, counting %s%s%s.", plan->strategy->name, counted,
+                  board != NULL ? ", then confirming the finalists " : "",
+                  board != NULL ? board->where : "");
     if (plan->winners != NULL) {
-        progress_note(progress, "Earlier winners in %s: %zu.", bench->store_path, winners_count(plan->winners));
+        progress_note(progress, "Earlier winners in %s: %zu.", bench->store_path,
+                      winners_count(plan->winners));
     }
     /* A second study keeps the cores busy while the first waits for the end of a batch. */
     job->at_once = MIN(bench->jobs, bench->jobs / JOBS_A_STUDY + 2);
@@ -174,7 +203,8 @@ bool studying_run(const campaign_t *campaign, GError **error)
     job_t job = {.campaign = campaign, .studies = studies, .count = count, .members = members};
     bool all_ok = run_studies(&job, error);
     for (size_t i = 0; i < count; i++) {
-        all_ok = all_ok && tuning_works(&studies[i].tuning) && tuning_meets_limits(&studies[i].tuning);
+        all_ok =
+            all_ok && tuning_works(&studies[i].tuning) && tuning_meets_limits(&studies[i].tuning);
     }
     if (campaign->pick != NULL) {
         all_ok = all_ok && print_pick(campaign, studies, error);

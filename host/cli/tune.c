@@ -15,13 +15,21 @@ bool command_tune(char **arguments, GError **error)
         "  beebs-tune tune --board stm32vldiscovery --objective flash --max-cycles 90K my.c\n"
         "  beebs-tune tune --board stm32vldiscovery --together --time 10m my-folder\n",
         NULL);
-    g_autoptr(options_t) options = options_new("[PROGRAM...]", "Searches for GCC flags that beat -O3, or -Os for size.", notes);
-    g_auto(campaign_t) campaign = {.command = "tune", .methods = strategies, .searching = {.space_name = "own", .default_budget = DEFAULT_BUDGET}};
+    g_autoptr(options_t) options = options_new(
+        "[PROGRAM...]", "Searches for GCC flags that beat -O3, or -Os for size.", notes);
+    g_auto(campaign_t) campaign = {
+        .command = "tune",
+        .methods = strategies,
+        .searching = {.space_name = "own", .default_budget = DEFAULT_BUDGET}};
     const char *objective = metric_names[METRIC_TIME];
-    options_text(options, "objective", "NAME", &objective, "What to minimise: cycles (the default), flash, stack or compile-time");
-    options_switch(options, "one-set", &campaign.plan.one_set, "For a project: the same flags for all its hot files");
-    options_switch(options, "small-when-cold", &campaign.plan.small_when_cold, "For a project: build the files that are not hot with -Os");
+    options_text(options, "objective", "NAME", &objective,
+                 "What to minimise: cycles (the default), flash, stack or compile-time");
+    options_switch(options, "one-set", &campaign.plan.one_set,
+                   "For a project: the same flags for all its hot files");
+    options_switch(options, "small-when-cold", &campaign.plan.small_when_cold,
+                   "For a project: build the files that are not hot with -Os");
     campaign_add_options(&campaign, options);
-    return options_parse(options, arguments, error) && goal_parse_objectives(&campaign.searching.goal, objective, 1, 1, error) &&
+    return options_parse(options, arguments, error) &&
+           goal_parse_objectives(&campaign.searching.goal, objective, 1, 1, error) &&
            campaign_run(&campaign, options_operands(options), error);
 }

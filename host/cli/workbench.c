@@ -86,7 +86,8 @@ bool workbench_prepare(workbench_t *bench, const char *const *programs, GError *
 
 const project_t *workbench_project(const workbench_t *bench)
 {
-    return bench->programs->len > 0 ? ((const program_t *)bench->programs->pdata[0])->project : NULL;
+    return bench->programs->len > 0 ? ((const program_t *)bench->programs->pdata[0])->project
+                                    : NULL;
 }
 
 bool workbench_check_flags(const workbench_t *bench, const char *const *flags, GError **error)
@@ -97,7 +98,8 @@ bool workbench_check_flags(const workbench_t *bench, const char *const *flags, G
             return fail(error, ERROR_USAGE, "%s is for the files of a project", *flag);
         }
     }
-    return (project == NULL || project_check_scopes(project, flags, error)) && toolchain_check_spelling(bench->toolchain, flags, error);
+    return (project == NULL || project_check_scopes(project, flags, error)) &&
+           toolchain_check_spelling(bench->toolchain, flags, error);
 }
 
 bool workbench_open(workbench_t *bench, GError **error)
@@ -171,8 +173,12 @@ space_t *workbench_space(const workbench_t *bench, unsigned extras, GError **err
 {
     const project_t *project = workbench_project(bench);
     extras |= project != NULL && project->fast_maths ? SPACE_WITH_FAST_MATHS : 0;
-    g_autoptr(space_t) space = probe_space(bench->toolchain, (const char *const *)bench->board->build.cflags, extras, error);
-    return space != NULL && (project == NULL || project_fit_space(project, bench->toolchain, space, error)) ? g_steal_pointer(&space) : NULL;
+    g_autoptr(space_t) space = probe_space(
+        bench->toolchain, (const char *const *)bench->board->build.cflags, extras, error);
+    return space != NULL &&
+                   (project == NULL || project_fit_space(project, bench->toolchain, space, error))
+               ? g_steal_pointer(&space)
+               : NULL;
 }
 
 model_t *workbench_model(const workbench_t *bench, const char *path, GError **error)

@@ -51,7 +51,8 @@ bool workbench_prepare(workbench_t *bench, const char *const *programs, GError *
 /* NULL unless the one program is a project. */
 const project_t *workbench_project(const workbench_t *bench);
 
-/* Fails with ERROR_USAGE for a flag that the compiler does not know, or a file that is not tuned. */
+/* Fails with ERROR_USAGE for a flag that the compiler does not know, or a file that is not tuned.
+ */
 bool workbench_check_flags(const workbench_t *bench, const char *const *flags, GError **error);
 
 /* Opens the backend and the store. Call it once the rest of the command line is known good. */
@@ -65,7 +66,8 @@ bool workbench_open_confirmer(workbench_t *bench, GError **error);
  * `backend` may be NULL. */
 bool workbench_reserve(const workbench_t *bench, backend_t *backend, int64_t runs, GError **error);
 
-/* The flag space of this board, compiler and project, with space_load's `extras`. The caller frees it. */
+/* The flag space of this board, compiler and project, with space_load's `extras`. The caller frees
+ * it. */
 space_t *workbench_space(const workbench_t *bench, unsigned extras, GError **error);
 
 /* The model at `path`, or the shipped one if that is NULL. Warns on standard error if it was

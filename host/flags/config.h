@@ -8,7 +8,8 @@ typedef struct {
     uint8_t choice[SPACE_MAX_OPTIONS];
 } config_t;
 
-/* The level, then each option that is set, in the space's order, then the pinned flags. The caller frees it. */
+/* The level, then each option that is set, in the space's order, then the pinned flags. The caller
+ * frees it. */
 GStrv config_flags(const space_t *space, const config_t *config);
 
 /* Sets those of `flags` that the space has, in order, and returns how many it has not. */

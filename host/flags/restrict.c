@@ -21,7 +21,8 @@ static void remove_choice(space_t *space, setting_t setting)
     option_t *option = &space->options[setting.option];
     size_t later = (size_t)(option->choices-- - setting.choice);
     g_free(option->spellings[setting.choice]);
-    memmove(option->spellings + setting.choice, option->spellings + setting.choice + 1, later * sizeof(char *));
+    memmove(option->spellings + setting.choice, option->spellings + setting.choice + 1,
+            later * sizeof(char *));
     for (size_t i = 0; setting.option == SPACE_LEVEL && i < space->count; i++) {
         bool *on_at = space->options[i].on_at + setting.choice;
         memmove(on_at, on_at + 1, (later - 1) * sizeof *on_at);
@@ -105,7 +106,8 @@ bool space_forbid(space_t *space, const char *flag, GError **error)
         if (named != 0) {
             space_remove(space, named);
         }
-        return named != 0 || fail(error, ERROR_USAGE, "'%s' is not searched; 'beebs-tune flags' lists what is", flag);
+        return named != 0 || fail(error, ERROR_USAGE,
+                                  "'%s' is not searched; 'beebs-tune flags' lists what is", flag);
     }
     if (space->options[setting.option].kind == OPTION_SWITCH) {
         forbid_switch(space, setting);
@@ -121,7 +123,8 @@ bool space_add_choice(space_t *space, const char *name, const char *const *flags
 {
     guint count = g_strv_length((GStrv)flags);
     if (space->count == SPACE_MAX_OPTIONS || count >= UINT8_MAX) {
-        return fail(error, ERROR_USAGE, "a search has room for %d options of %d values", SPACE_MAX_OPTIONS, UINT8_MAX - 1);
+        return fail(error, ERROR_USAGE, "a search has room for %d options of %d values",
+                    SPACE_MAX_OPTIONS, UINT8_MAX - 1);
     }
     g_autoptr(GStrvBuilder) spellings = g_strv_builder_new();
     g_strv_builder_add(spellings, "");

@@ -18,7 +18,8 @@ static const char *only_change(const recipe_t *recipe, const char *level)
 }
 
 /* `changes` is by recipe, then by program. */
-static void note_changes(const example_t *example, const char *level, size_t kind, size_t programs, double *changes)
+static void note_changes(const example_t *example, const char *level, size_t kind, size_t programs,
+                         double *changes)
 {
     const sample_t *base = NULL;
     for (guint i = 0; i < example->samples->len; i++) {
@@ -51,7 +52,8 @@ static json_t *learn_table(const training_t *training, const char *level, size_t
             matters = matters || changes[r * programs + p] != 0;
         }
         if (flag != NULL && matters) {
-            json_object_set_new(table, flag, numbers_to_short_json(changes + r * programs, programs));
+            json_object_set_new(table, flag,
+                                numbers_to_short_json(changes + r * programs, programs));
         }
     }
     return table;
@@ -63,7 +65,8 @@ json_t *alone_learn(const training_t *training)
     for (size_t level = 0; level < ALONE_LEVELS; level++) {
         json_t *tables = json_object();
         for (size_t kind = 0; kind < ALONE_KINDS; kind++) {
-            json_object_set_new(tables, alone_kinds[kind], learn_table(training, alone_levels[level], kind));
+            json_object_set_new(tables, alone_kinds[kind],
+                                learn_table(training, alone_levels[level], kind));
         }
         json_object_set_new(alone, alone_levels[level], tables);
     }

@@ -5,8 +5,16 @@
 
 #include "learn/training.h"
 
-enum { ALONE_FROM_O3, ALONE_FROM_OS, ALONE_LEVELS };
-enum { ALONE_TIME, ALONE_SIZE, ALONE_KINDS };
+enum {
+    ALONE_FROM_O3,
+    ALONE_FROM_OS,
+    ALONE_LEVELS
+};
+enum {
+    ALONE_TIME,
+    ALONE_SIZE,
+    ALONE_KINDS
+};
 
 extern const char *const alone_levels[ALONE_LEVELS];
 extern const char *const alone_kinds[ALONE_KINDS];

@@ -75,7 +75,8 @@ json_t *portfolio_learn(const training_t *training)
     g_autofree double *column = g_new(double, programs + 1);
     json_t *flags = json_object();
     g_autofree double *losses = g_new0(double, training->recipes->len *programs + 1);
-    json_t *json = json_pack("{so so}", "flags", flags, "anchors", learn_anchors(training, losses, used));
+    json_t *json =
+        json_pack("{so so}", "flags", flags, "anchors", learn_anchors(training, losses, used));
     json_object_set_new(json, "alone", alone_learn(training));
     bool any_helps = false;
     for (guint f = 0; f < effects.flags->len; f++) {

@@ -16,7 +16,8 @@ typedef struct {
     double *anchor_changes; /* by anchor, then by program */
 } portfolio_t;
 
-/* A new reference, with the keys "flags", "anchors" and "alone". NULL if no flag helped any program. */
+/* A new reference, with the keys "flags", "anchors" and "alone". NULL if no flag helped any
+ * program. */
 json_t *portfolio_learn(const training_t *training);
 
 /* Into a zeroed portfolio, which borrows from `json`. Fails with ERROR_USAGE. */

@@ -79,7 +79,8 @@ static const recipe_t *recipe_for(training_t *training, const char *text)
     return recipe;
 }
 
-example_t *training_add(training_t *training, const char *program, const char *flags, double ratio, double size_ratio)
+example_t *training_add(training_t *training, const char *program, const char *flags, double ratio,
+                        double size_ratio)
 {
     example_t *example = training_find(training, program);
     if (example == NULL) {
@@ -91,7 +92,8 @@ example_t *training_add(training_t *training, const char *program, const char *f
     }
     sample_t sample = {recipe_for(training, flags), ratio, size_ratio};
     if (sample.recipe != NULL) {
-        g_array_append_val(g_str_has_prefix(flags, "-Os ") ? example->size_samples : example->samples, sample);
+        g_array_append_val(
+            g_str_has_prefix(flags, "-Os ") ? example->size_samples : example->samples, sample);
     }
     return example;
 }

@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct {
     const recipe_t *recipe;
-    double ratio; /* to the program's time at -O3 */
+    double ratio;      /* to the program's time at -O3 */
     double size_ratio; /* likewise, of its own bytes; 1 if that is not known */
 } sample_t;
 
@@ -43,8 +43,9 @@ typedef struct {
     char *name;
     features_t *features; /* owned; set by whoever loads the training set */
     GArray *samples;      /* of sample_t, fastest first */
-    GArray *size_samples; /* those that add flags to -Os, which the predictors of speed do not see */
-    label_t *labels;      /* by switch; NULL if it has under five good configurations */
+    GArray
+        *size_samples; /* those that add flags to -Os, which the predictors of speed do not see */
+    label_t *labels;   /* by switch; NULL if it has under five good configurations */
 } example_t;
 
 typedef struct {
@@ -61,7 +62,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(training_t, training_free)
  * text_join_words gives them, with the level first. Returns the program's example.
  * `covering` holds, as such text, the configurations that come from covering arrays. */
 training_t *training_new(void);
-example_t *training_add(training_t *training, const char *program, const char *flags, double ratio, double size_ratio);
+example_t *training_add(training_t *training, const char *program, const char *flags, double ratio,
+                        double size_ratio);
 void training_finish(training_t *training, const GPtrArray *covering);
 
 static inline example_t *training_example(const training_t *training, guint index)

@@ -28,16 +28,18 @@ typedef struct {
     const tuning_plan_t *plan;
     tuning_t *tuning;
     const panel_t *panel;
-    axes_t both;  /* the objective, and the other of cycles and flash */
+    axes_t both;   /* the objective, and the other of cycles and flash */
     GArray *lanes; /* of lane_t */
 } job_t;
 
 bool by_file_applies(const panel_t *panel)
 {
     const focus_t *focus = subject_focus(panel->members[0].subject);
-    bool applies = focus != NULL && !focus->project->has_lto && panel->axes.objectives == 1 && g_str_equal(panel->evaluator->backend->name, "sim");
+    bool applies = focus != NULL && !focus->project->has_lto && panel->axes.objectives == 1 &&
+                   g_str_equal(panel->evaluator->backend->name, "sim");
     for (size_t axis = 0; axis < panel->axes.count; axis++) {
-        applies = applies && (panel->axes.metrics[axis] == METRIC_TIME || panel->axes.metrics[axis] == METRIC_FLASH);
+        applies = applies && (panel->axes.metrics[axis] == METRIC_TIME ||
+                              panel->axes.metrics[axis] == METRIC_FLASH);
     }
     return applies;
 }
@@ -107,12 +109,15 @@ static bool split(const job_t *job, const entry_t *entry, trial_t *trials, GErro
 {
     subject_t *subject = job->panel->members[0].subject;
     const char *const *flags = (const char *const *)entry->flags;
-    g_autofree share_t *shares = entry->status == STATUS_OK ? subject_shares(subject, flags, error) : NULL;
+    g_autofree share_t *shares =
+        entry->status == STATUS_OK ? subject_shares(subject, flags, error) : NULL;
     for (guint i = 0; i < job->lanes->len; i++) {
         size_t unit = lane_at(job, i)->unit;
         trials[i] = (trial_t){.config = trials[i].config, .cost = COST_FAILED, .bytes = 1};
         for (size_t axis = 0; shares != NULL && axis < job->both.count; axis++) {
-            trials[i].scores[axis] = (double)MAX(job->both.metrics[axis] == METRIC_TIME ? shares[unit].cycles : shares[unit].bytes, 1);
+            trials[i].scores[axis] = (double)MAX(
+                job->both.metrics[axis] == METRIC_TIME ? shares[unit].cycles : shares[unit].bytes,
+                1);
         }
         if (shares != NULL) {
             trials[i].cost = trials[i].scores[0];
@@ -139,7 +144,8 @@ static bool add_reference(const job_t *job, const entry_t *entry, GError **error
             trials[i].config.choice[SPACE_LEVEL] = OWN_FLAGS;
         }
         /* Flags from --baseline are no configuration, and a file with none added has no pins. */
-        if (entry != job->panel->baseline || (entry->flags[0] == NULL && job->panel->space->pinned->len == 0)) {
+        if (entry != job->panel->baseline ||
+            (entry->flags[0] == NULL && job->panel->space->pinned->len == 0)) {
             trial_join_front(&trials[i], &job->both, lane->front);
         }
     }
@@ -161,7 +167,9 @@ static void start_lane(const job_t *job, lane_t *lane, const problem_t *shared)
     trial_t start = lane->problem.baseline;
     for (guint i = 0; i < lane->standards->len; i++) {
         const trial_t *standard = &g_array_index(lane->standards, trial_t, i);
-        start = i == 0 || (job->both.metrics[0] == METRIC_FLASH && standard->cost < start.cost) ? *standard : start;
+        start = i == 0 || (job->both.metrics[0] == METRIC_FLASH && standard->cost < start.cost)
+                    ? *standard
+                    : start;
     }
     lane->problem = *shared;
     lane->problem.seed += (uint32_t)lane->unit;
@@ -180,7 +188,8 @@ typedef struct {
 static bool split_one(void *context, size_t index, GError **error)
 {
     const round_t *round = context;
-    return split(round->job, round->entries->pdata[index], round->trials + index * round->job->lanes->len, error);
+    return split(round->job, round->entries->pdata[index],
+                 round->trials + index * round->job->lanes->len, error);
 }
 
 /* How many builds can be made before some search needs to hear back; 0 if all have ended. */
@@ -198,9 +207,11 @@ static void take_trial(const job_t *job, lane_t *lane, const trial_t *trial)
 {
     const strategy_t *strategy = job->plan->strategy;
     trial_join_front(trial, &job->both, lane->front);
-    if (lane->batch->len > 0 && g_array_append_vals(lane->trials, trial, 1)->len == lane->batch->len) {
+    if (lane->batch->len > 0 &&
+        g_array_append_vals(lane->trials, trial, 1)->len == lane->batch->len) {
         if (strategy->observe != NULL) {
-            strategy->observe(lane->state, &g_array_index(lane->trials, trial_t, 0), lane->trials->len);
+            strategy->observe(lane->state, &g_array_index(lane->trials, trial_t, 0),
+                              lane->trials->len);
         }
         next_batch(job, lane);
     }
@@ -215,18 +226,25 @@ static bool run_round(const job_t *job, size_t builds, GError **error)
     for (size_t build = 0; build < builds; build++) {
         for (guint i = 0; i < lanes; i++) {
             const lane_t *lane = lane_at(job, i);
-            configs[i] = trials[build * lanes + i].config = lane->batch->len > 0 ? g_array_index(lane->batch, config_t, lane->trials->len + build) : lane->problem.baseline.config;
+            configs[i] = trials[build * lanes + i].config =
+                lane->batch->len > 0
+                    ? g_array_index(lane->batch, config_t, lane->trials->len + build)
+                    : lane->problem.baseline.config;
         }
         g_ptr_array_add(flags, combine(job, configs));
     }
     g_autoptr(GPtrArray) entries = entries_new();
-    bool measured = panel_measure_all(job->panel, (const GStrv *)flags->pdata, builds, entries, error);
+    bool measured =
+        panel_measure_all(job->panel, (const GStrv *)flags->pdata, builds, entries, error);
     for (guint i = 0; i < entries->len; i++) {
         const measurement_t *measurement = ((const entry_t *)entries->pdata[i])->measurements;
-        job->tuning->seconds += (double)(measurement->compile_microseconds + measurement->image_microseconds) / G_USEC_PER_SEC;
+        job->tuning->seconds +=
+            (double)(measurement->compile_microseconds + measurement->image_microseconds) /
+            G_USEC_PER_SEC;
         tuning_count(job->plan, job->tuning, entries->pdata[i]);
     }
-    if (!measured || !parallel_for(builds, job->plan->evaluator->pipeline->jobs, split_one, &(round_t){job, entries, trials}, error)) {
+    if (!measured || !parallel_for(builds, job->plan->evaluator->pipeline->jobs, split_one,
+                                   &(round_t){job, entries, trials}, error)) {
         return false;
     }
     for (size_t i = 0; i < builds * lanes; i++) {
@@ -265,7 +283,8 @@ static bool confirm(const job_t *job, GError **error)
     int64_t limit = job->panel->members[0].limits[limited];
     double room = limit == NO_VALUE ? HUGE_VAL : 0; /* the smallest first */
     double last = -1;
-    while (knapsack != NULL && entries->len < MOST_CONFIRMATIONS && (size_t)job->tuning->evaluations < job->plan->budget) {
+    while (knapsack != NULL && entries->len < MOST_CONFIRMATIONS &&
+           (size_t)job->tuning->evaluations < job->plan->budget) {
         double sum = knapsack_choose(knapsack, room, picks).at[1];
         if (sum == last) {
             break;
@@ -295,12 +314,18 @@ bool by_file_search(const tuning_plan_t *plan, tuning_t *tuning, GError **error)
     metric_t objective = panel->axes.metrics[0];
     metric_t other = objective == METRIC_TIME ? METRIC_FLASH : METRIC_TIME;
     size_t axes = panel->members[0].limits[other] != NO_VALUE ? 2 : 1;
-    problem_t shared = {.space = plan->space, .seed = plan->seed, .budget = plan->budget, .full_space = plan->full_space, .axes = {axes, axes, {objective, other}}};
+    problem_t shared = {.space = plan->space,
+                        .seed = plan->seed,
+                        .budget = plan->budget,
+                        .full_space = plan->full_space,
+                        .axes = {axes, axes, {objective, other}}};
     g_auto(head_start_t) head_start = {0};
-    g_auto(job_t) job = {plan, tuning, panel, {2, 2, {objective, other}}, g_array_new(FALSE, FALSE, sizeof(lane_t))};
+    g_auto(job_t) job = {
+        plan, tuning, panel, {2, 2, {objective, other}}, g_array_new(FALSE, FALSE, sizeof(lane_t))};
     int64_t before = panel_compiles(panel);
     add_lanes(&job);
-    bool going = head_start_take(panel, plan, &head_start, &shared, error) && add_reference(&job, panel->baseline, error);
+    bool going = head_start_take(panel, plan, &head_start, &shared, error) &&
+                 add_reference(&job, panel->baseline, error);
     for (guint i = 0; going && i < tuning->standards->len; i++) {
         going = add_reference(&job, tuning->standards->pdata[i], error);
     }
@@ -308,8 +333,10 @@ bool by_file_search(const tuning_plan_t *plan, tuning_t *tuning, GError **error)
         start_lane(&job, lane_at(&job, i), &shared);
     }
     size_t left = plan->budget - MIN(plan->budget / 2, axes == 2 ? MOST_CONFIRMATIONS : 1);
-    while (going && left > 0 && builds_ready(&job) > 0 && (tuning->evaluations == 0 || g_get_monotonic_time() < plan->deadline)) {
-        size_t builds = MIN(MIN(builds_ready(&job), left), BUILDS_A_JOB * plan->evaluator->pipeline->jobs);
+    while (going && left > 0 && builds_ready(&job) > 0 &&
+           (tuning->evaluations == 0 || g_get_monotonic_time() < plan->deadline)) {
+        size_t builds =
+            MIN(MIN(builds_ready(&job), left), BUILDS_A_JOB * plan->evaluator->pipeline->jobs);
         going = run_round(&job, builds, error);
         left -= builds;
     }

@@ -1,12 +1,14 @@
 #include "measure/confirmation.h"
 
-bool confirmation_take(const evaluator_t *board, const tuning_t *tuning, size_t member, confirmation_t *confirmation, GError **error)
+bool confirmation_take(const evaluator_t *board, const tuning_t *tuning, size_t member,
+                       confirmation_t *confirmation, GError **error)
 {
     const panel_t *panel = tuning->panel;
     finalist_t *baseline = &confirmation->baseline;
     baseline->flags = (const char *const *)panel->baseline->flags;
     g_autoptr(subject_t) subject = subject_open(board, panel->members[member].program, error);
-    if (subject == NULL || !subject_baseline(subject, baseline->flags, &baseline->measurement, error)) {
+    if (subject == NULL ||
+        !subject_baseline(subject, baseline->flags, &baseline->measurement, error)) {
         return false;
     }
     bool has_choice = panel->count == 1 && panel->axes.metrics[0] == METRIC_TIME;

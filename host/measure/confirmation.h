@@ -19,7 +19,8 @@ typedef struct {
 
 /* For one member of the tuning's panel. Runners-up are tried only where the board may prefer one:
  * for one program, tuned for speed, and within the limits. */
-bool confirmation_take(const evaluator_t *board, const tuning_t *tuning, size_t member, confirmation_t *confirmation, GError **error);
+bool confirmation_take(const evaluator_t *board, const tuning_t *tuning, size_t member,
+                       confirmation_t *confirmation, GError **error);
 
 /* The fastest finalist on the board, or NULL if none of them, or not the baseline, was ok there. */
 const finalist_t *confirmation_best(const confirmation_t *confirmation);

@@ -184,7 +184,9 @@ static bool gather(void *context, const result_t *result, GError **error)
         int64_t bytes = result->measurement.own_bytes;
         training_add(loader->corpus->training, result->series.program, result->flags,
                      status == STATUS_OK ? time_of(result) / candidate->baseline : RATIO_FAILED,
- bytes > 0 && candidate->baseline_bytes > 0 ? (double)bytes / (double)candidate->baseline_bytes : 1);
+                     bytes > 0 && candidate->baseline_bytes > 0
+                         ? (double)bytes / (double)candidate->baseline_bytes
+                         : 1);
     }
     return interrupt_check(error);
 }

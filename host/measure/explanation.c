@@ -20,7 +20,8 @@ static bool weigh(void *context, size_t index, GError **error)
         }
     }
     measurement_t without;
-    if (!subject_try(job->panel->members[0].subject, (const char *const *)rest->pdata, &without, error)) {
+    if (!subject_try(job->panel->members[0].subject, (const char *const *)rest->pdata, &without,
+                     error)) {
         return false;
     }
     if (without.outcome.status == STATUS_OK) {
@@ -29,7 +30,8 @@ static bool weigh(void *context, size_t index, GError **error)
     return true;
 }
 
-static bool weigh_all(const panel_t *panel, const entry_t *best, explanation_t *explanation, GError **error)
+static bool weigh_all(const panel_t *panel, const entry_t *best, explanation_t *explanation,
+                      GError **error)
 {
     g_autoptr(GArray) worths = g_array_new(FALSE, FALSE, sizeof(worth_t));
     for (size_t i = 0; best->flags[i] != NULL; i++) {
@@ -52,12 +54,15 @@ bool explanation_take(tuning_t *tuning, explanation_t *explanation, GError **err
     const backend_t *backend = panel->evaluator->backend;
     subject_t *subject = panel->members[0].subject;
     const entry_t *best = ranking_best(&tuning->ranking);
-    bool can_weigh = backend->reserve == NULL && best != panel->baseline && panel->axes.metrics[0] != METRIC_COMPILE_TIME;
+    bool can_weigh = backend->reserve == NULL && best != panel->baseline &&
+                     panel->axes.metrics[0] != METRIC_COMPILE_TIME;
     int64_t before = panel_compiles(panel);
-    bool taken = (!can_weigh || weigh_all(panel, best, explanation, error)) &&
-                 (!backend->board->has_simulator ||
-                  (subject_profile(subject, (const char *const *)panel->baseline->flags, &explanation->before, error) &&
-                   subject_profile(subject, (const char *const *)best->flags, &explanation->after, error)));
+    bool taken =
+        (!can_weigh || weigh_all(panel, best, explanation, error)) &&
+        (!backend->board->has_simulator ||
+         (subject_profile(subject, (const char *const *)panel->baseline->flags,
+                          &explanation->before, error) &&
+          subject_profile(subject, (const char *const *)best->flags, &explanation->after, error)));
     tuning->shortening_compiles += panel_compiles(panel) - before;
     return taken;
 }

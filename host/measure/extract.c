@@ -44,7 +44,8 @@ static bool find_hottest(subject_t *subject, char **name, GError **error)
     if (!subject_profile(subject, plain_flags, &profile, error)) {
         return false;
     }
-    for (guint i = 0; profile.functions != NULL && i < profile.functions->len && *name == NULL; i++) {
+    for (guint i = 0; profile.functions != NULL && i < profile.functions->len && *name == NULL;
+         i++) {
         const function_time_t *function = &g_array_index(profile.functions, function_time_t, i);
         if (!function->in_library) {
             *name = g_strndup(function->name, strcspn(function->name, "."));
@@ -69,7 +70,8 @@ static bool watch_it_run(const evaluator_t *evaluator, const program_t *program,
 }
 
 /* A project is described by its hot files. */
-static bool read_sources(const evaluator_t *evaluator, const program_t *program, GPtrArray *functions, GString *text, GError **error)
+static bool read_sources(const evaluator_t *evaluator, const program_t *program,
+                         GPtrArray *functions, GString *text, GError **error)
 {
     const builder_t *builder = evaluator->pipeline->builder;
     const project_t *project = program->project;
@@ -77,10 +79,12 @@ static bool read_sources(const evaluator_t *evaluator, const program_t *program,
     bool read = project == NULL || subject != NULL;
     for (guint i = 0; read && project != NULL && i < project->units->len; i++) {
         const program_t *unit = project_unit(project, i);
-        read = !subject_focus(subject)->hot[i] || read_source(builder, unit, unit->sources[0], functions, text, error);
+        read = !subject_focus(subject)->hot[i] ||
+               read_source(builder, unit, unit->sources[0], functions, text, error);
     }
     for (GStrv source = program->sources; read && project == NULL && *source != NULL; source++) {
-        read = !g_str_has_suffix(*source, ".c") || read_source(builder, program, *source, functions, text, error);
+        read = !g_str_has_suffix(*source, ".c") ||
+               read_source(builder, program, *source, functions, text, error);
     }
     return read;
 }

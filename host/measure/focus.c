@@ -4,7 +4,8 @@
 
 #include "build/scope.h"
 
-static bool find_what_matters(focus_t *focus, const board_t *board, int64_t limit, bool *compiled, GError **error)
+static bool find_what_matters(focus_t *focus, const board_t *board, int64_t limit, bool *compiled,
+                              GError **error)
 {
     const project_t *project = focus->project;
     g_auto(product_t) product = {0};
@@ -27,11 +28,13 @@ static bool find_what_matters(focus_t *focus, const board_t *board, int64_t limi
     return shares != NULL;
 }
 
-focus_t *focus_open(pipeline_t *pipeline, const board_t *board, const program_t *program, int64_t limit, fingerprint_t *fingerprint, bool *compiled, GError **error)
+focus_t *focus_open(pipeline_t *pipeline, const board_t *board, const program_t *program,
+                    int64_t limit, fingerprint_t *fingerprint, bool *compiled, GError **error)
 {
     const project_t *project = program->project;
     focus_t *focus = g_new(focus_t, 1);
-    *focus = (focus_t){project, objects_open(pipeline, program, fingerprint, error), g_new0(bool, project->units->len), g_new0(bool, project->units->len)};
+    *focus = (focus_t){project, objects_open(pipeline, program, fingerprint, error),
+                       g_new0(bool, project->units->len), g_new0(bool, project->units->len)};
     if (focus->objects == NULL || !find_what_matters(focus, board, limit, compiled, error)) {
         focus_free(focus);
         return NULL;
@@ -51,7 +54,8 @@ GStrv focus_scope(const focus_t *focus, const bool *chosen)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (guint i = 0; i < focus->project->units->len; i++) {
-        g_autofree char *word = g_strconcat(SCOPE_PREFIX, project_unit(focus->project, i)->name, NULL);
+        g_autofree char *word =
+            g_strconcat(SCOPE_PREFIX, project_unit(focus->project, i)->name, NULL);
         if (chosen[i]) {
             g_strv_builder_add(words, word);
         }

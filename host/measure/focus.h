@@ -8,14 +8,16 @@
 typedef struct {
     const project_t *project;
     objects_t *objects;
-    /* By unit, with the project's own flags. None is set if that does not build, and with LTO every tuned one is. */
+    /* By unit, with the project's own flags. None is set if that does not build, and with LTO every
+     * tuned one is. */
     bool *linked;
     bool *hot;
 } focus_t;
 
 /* Builds the project with its own flags, and profiles it for at most `limit` cycles. Borrows its
  * arguments, and sets the fingerprint as objects_open does. *compiled says if it had to compile. */
-focus_t *focus_open(pipeline_t *pipeline, const board_t *board, const program_t *program, int64_t limit, fingerprint_t *fingerprint, bool *compiled, GError **error);
+focus_t *focus_open(pipeline_t *pipeline, const board_t *board, const program_t *program,
+                    int64_t limit, fingerprint_t *fingerprint, bool *compiled, GError **error);
 void focus_free(focus_t *focus);
 
 /* The `--for=` words of the units that are `chosen`. The caller frees them. */

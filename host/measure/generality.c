@@ -15,9 +15,11 @@ typedef struct {
     double (*ratings)[RATED_KINDS];
 } job_t;
 
-static bool search(const tuning_plan_t *plan, const program_t *const *programs, size_t count, tuning_t *tuning, GError **error)
+static bool search(const tuning_plan_t *plan, const program_t *const *programs, size_t count,
+                   tuning_t *tuning, GError **error)
 {
-    return tuning_start(plan, programs, count, tuning, error) && tuning_add_standards(tuning, error) && tuning_search(plan, tuning, error);
+    return tuning_start(plan, programs, count, tuning, error) &&
+           tuning_add_standards(tuning, error) && tuning_search(plan, tuning, error);
 }
 
 static bool rate_member(void *context, size_t member, GError **error)
@@ -33,11 +35,13 @@ static bool rate_member(void *context, size_t member, GError **error)
     g_autoptr(GArray) standard = rating_vectors(panel, job->tuning->standards, member);
     g_autoptr(GArray) own = rating_vectors(alone.panel, alone.ranking.front, 0);
     g_array_append_vals(own, shared->data, shared->len);
-    rating_compare((GArray *[]){shared, standard, own}, RATED_KINDS, panel->axes.objectives, job->ratings[member]);
+    rating_compare((GArray *[]){shared, standard, own}, RATED_KINDS, panel->axes.objectives,
+                   job->ratings[member]);
     return true;
 }
 
-static bool rate_on(const tuning_plan_t *plan, const GPtrArray *answers, const GPtrArray *programs, generality_t *generality, GError **error)
+static bool rate_on(const tuning_plan_t *plan, const GPtrArray *answers, const GPtrArray *programs,
+                    generality_t *generality, GError **error)
 {
     g_auto(tuning_t) others = {0};
     g_autoptr(GPtrArray) entries = entries_new();
@@ -45,19 +49,23 @@ static bool rate_on(const tuning_plan_t *plan, const GPtrArray *answers, const G
     for (guint i = 0; i < answers->len; i++) {
         flags[i] = ((const entry_t *)answers->pdata[i])->flags;
     }
-    if (!tuning_start(plan, (const program_t *const *)programs->pdata, programs->len, &others, error) ||
-        !tuning_add_standards(&others, error) || !panel_measure_all(others.panel, flags, answers->len, entries, error)) {
+    if (!tuning_start(plan, (const program_t *const *)programs->pdata, programs->len, &others,
+                      error) ||
+        !tuning_add_standards(&others, error) ||
+        !panel_measure_all(others.panel, flags, answers->len, entries, error)) {
         return false;
     }
     g_autoptr(GArray) shared = rating_vectors(others.panel, entries, ALL_MEMBERS);
     g_autoptr(GArray) standard = rating_vectors(others.panel, others.standards, ALL_MEMBERS);
-    rating_compare((GArray *[]){shared, standard}, RATED_OWN, others.panel->axes.objectives, generality->on_left_out);
+    rating_compare((GArray *[]){shared, standard}, RATED_OWN, others.panel->axes.objectives,
+                   generality->on_left_out);
     generality->compiles += panel_compiles(others.panel);
     generality->unfit = entries->len - shared->len;
     return true;
 }
 
-static bool check_left_out(tuning_plan_t plan, const panel_t *panel, generality_t *generality, GError **error)
+static bool check_left_out(tuning_plan_t plan, const panel_t *panel, generality_t *generality,
+                           GError **error)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     g_autoptr(GPtrArray) left_out = g_ptr_array_new();
@@ -82,12 +90,14 @@ static bool check_left_out(tuning_plan_t plan, const panel_t *panel, generality_
     return true;
 }
 
-bool generality_take(const tuning_plan_t *plan, const tuning_t *tuning, generality_t *generality, GError **error)
+bool generality_take(const tuning_plan_t *plan, const tuning_t *tuning, generality_t *generality,
+                     GError **error)
 {
     size_t count = tuning->panel->count;
     g_autofree void *ratings = g_malloc0_n(count, sizeof *generality->sensitivities);
     job_t job = {plan, tuning, generality, ratings};
-    if (!parallel_for(count, MIN(PROGRAMS_AT_ONCE, plan->evaluator->pipeline->jobs), rate_member, &job, error)) {
+    if (!parallel_for(count, MIN(PROGRAMS_AT_ONCE, plan->evaluator->pipeline->jobs), rate_member,
+                      &job, error)) {
         return false;
     }
     generality->sensitivities = g_steal_pointer(&ratings);

@@ -5,7 +5,12 @@
 
 #include "measure/tuning.h"
 
-enum { RATED_SHARED, RATED_STANDARD, RATED_OWN, RATED_KINDS };
+enum {
+    RATED_SHARED,
+    RATED_STANDARD,
+    RATED_OWN,
+    RATED_KINDS
+};
 
 /* Zero it first. */
 typedef struct {
@@ -16,11 +21,12 @@ typedef struct {
     GStrv left_out;
     double on_left_out[RATED_OWN];
     atomic_int_least64_t compiles; /* really made */
-    size_t unfit; /* of its answers, those that failed or broke a limit there */
+    size_t unfit;                  /* of its answers, those that failed or broke a limit there */
 } generality_t;
 
 /* The tuning has two or more programs, has met its limits, and is not closed. */
-bool generality_take(const tuning_plan_t *plan, const tuning_t *tuning, generality_t *generality, GError **error);
+bool generality_take(const tuning_plan_t *plan, const tuning_t *tuning, generality_t *generality,
+                     GError **error);
 void generality_clear(generality_t *generality);
 
 #endif

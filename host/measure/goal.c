@@ -4,13 +4,17 @@
 
 #define LARGEST_AMOUNT 1e15
 
-bool goal_parse_objectives(goal_t *goal, const char *text, size_t fewest, size_t most, GError **error)
+bool goal_parse_objectives(goal_t *goal, const char *text, size_t fewest, size_t most,
+                           GError **error)
 {
     const char *known[METRICS] = {NULL};
     memcpy(known, metric_names, METRIC_RAM * sizeof *known);
     g_auto(GStrv) names = g_strsplit(text, ",", -1);
     if (g_strv_length(names) < fewest || g_strv_length(names) > most) {
-        return fail(error, ERROR_USAGE, most == 1 ? "'%s' is not one objective; 'beebs-tune pareto' takes several" : "'%s' is not two or three objectives, such as cycles,flash", text);
+        return fail(error, ERROR_USAGE,
+                    most == 1 ? "'%s' is not one objective; 'beebs-tune pareto' takes several"
+                              : "'%s' is not two or three objectives, such as cycles,flash",
+                    text);
     }
     for (goal->objectives = 0; names[goal->objectives] != NULL; goal->objectives++) {
         const char *name = g_strstrip(names[goal->objectives]);
@@ -29,7 +33,8 @@ bool goal_parse_objectives(goal_t *goal, const char *text, size_t fewest, size_t
 /* What a number followed by `unit` is multiplied by; 0 if it is no unit of the metric. */
 static double unit_factor(const char *unit, metric_t metric)
 {
-    if (!g_regex_match_simple(metric == METRIC_TIME ? "^[km]?$" : "^([km](i?b)?|b?)$", unit, G_REGEX_CASELESS, 0)) {
+    if (!g_regex_match_simple(metric == METRIC_TIME ? "^[km]?$" : "^([km](i?b)?|b?)$", unit,
+                              G_REGEX_CASELESS, 0)) {
         return 0;
     }
     double kilo = metric == METRIC_TIME ? 1000 : 1024;
@@ -47,9 +52,13 @@ bool goal_parse_limit(goal_t *goal, metric_t metric, const char *text, GError **
     if (is_number && is_signed && g_str_equal(unit, "%") && amount > -100) {
         goal->limits[metric] = (limit_t){LIMIT_PERCENT, amount};
     } else if (is_number && unit_factor(unit, metric) > 0) {
-        goal->limits[metric] = (limit_t){is_signed ? LIMIT_OFFSET : LIMIT_ABSOLUTE, amount * unit_factor(unit, metric)};
+        goal->limits[metric] = (limit_t){is_signed ? LIMIT_OFFSET : LIMIT_ABSOLUTE,
+                                         amount * unit_factor(unit, metric)};
     } else {
-        return fail(error, ERROR_USAGE, "--max-%s: '%s' is neither an amount such as 24K, nor a change to the baseline such as +5%%, -10%% or +2K", metric_names[metric], text);
+        return fail(error, ERROR_USAGE,
+                    "--max-%s: '%s' is neither an amount such as 24K, nor a change to the baseline "
+                    "such as +5%%, -10%% or +2K",
+                    metric_names[metric], text);
     }
     return true;
 }

@@ -26,7 +26,8 @@ typedef struct {
 } goal_t;
 
 /* From names and commas, of which there must be `fewest` to `most`. Fails with ERROR_USAGE. */
-bool goal_parse_objectives(goal_t *goal, const char *text, size_t fewest, size_t most, GError **error);
+bool goal_parse_objectives(goal_t *goal, const char *text, size_t fewest, size_t most,
+                           GError **error);
 
 /* "24K", "+2K" or "+5%". K and M are powers of 1,024 for bytes, and of 1,000 for cycles. Fails
  * with ERROR_USAGE. */

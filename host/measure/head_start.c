@@ -43,7 +43,8 @@ bool head_start_take(const panel_t *panel, const tuning_plan_t *plan, head_start
         json_t *learnt = model_learnt(plan->model, &predictor_effects, error);
         /* So that results on the training programs are as honest as on any other. */
         const char *itself[] = {subject_program(subject)->name, NULL};
-        const char *const *left_out = panel->count == 1 && plan->unseen == NULL ? itself : plan->unseen;
+        const char *const *left_out =
+            panel->count == 1 && plan->unseen == NULL ? itself : plan->unseen;
         problem->prior = head_start->prior =
             learnt != NULL ? prior_new(learnt, plan->space, left_out, error) : NULL;
         if (problem->prior == NULL) {
@@ -52,7 +53,8 @@ bool head_start_take(const panel_t *panel, const tuning_plan_t *plan, head_start
     }
     bool predicted = true;
     for (size_t m = 0; predicted && m < panel->count; m++) {
-        predicted = add_predictions(panel->members[m].subject, plan, head_start->predictions, error);
+        predicted =
+            add_predictions(panel->members[m].subject, plan, head_start->predictions, error);
     }
     return predicted;
 }

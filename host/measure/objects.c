@@ -30,13 +30,16 @@ struct objects {
 static bool take_own_print(void *context, size_t unit, GError **error)
 {
     const objects_t *objects = context;
-    return fingerprint_take(objects->pipeline->builder, project_unit(objects->project, unit), NULL, &objects->prints[unit].own, error);
+    return fingerprint_take(objects->pipeline->builder, project_unit(objects->project, unit), NULL,
+                            &objects->prints[unit].own, error);
 }
 
-objects_t *objects_open(pipeline_t *pipeline, const program_t *program, fingerprint_t *fingerprint, GError **error)
+objects_t *objects_open(pipeline_t *pipeline, const program_t *program, fingerprint_t *fingerprint,
+                        GError **error)
 {
     const project_t *project = program->project;
-    g_auto(GStrv) added = scope_join((const char *const *)project->pinned, (const char *const *)project->own_choices);
+    g_auto(GStrv) added =
+        scope_join((const char *const *)project->pinned, (const char *const *)project->own_choices);
     objects_t *objects = g_new(objects_t, 1);
     *objects = (objects_t){.pipeline = pipeline,
                            .program = program,
@@ -47,7 +50,8 @@ objects_t *objects_open(pipeline_t *pipeline, const program_t *program, fingerpr
                            .prints = g_new0(prints_t, project->units->len),
                            .made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     g_mutex_init(&objects->lock);
-    if (objects->scratch == NULL || !parallel_for(project->units->len, pipeline->jobs, take_own_print, objects, error)) {
+    if (objects->scratch == NULL ||
+        !parallel_for(project->units->len, pipeline->jobs, take_own_print, objects, error)) {
         objects_free(objects);
         return NULL;
     }
@@ -60,7 +64,11 @@ objects_t *objects_open(pipeline_t *pipeline, const program_t *program, fingerpr
     /* A link depends on nothing but its objects, unless the project names more files for it. */
     *fingerprint = fingerprint_of_nothing(digest_end(sum));
     for (GStrv flag = project->link_flags; *flag != NULL; flag++) {
-        fingerprint->complete = fingerprint->complete && g_regex_match_simple("^(--?specs=(nano|nosys)\\.specs|-lm|-lc|-Wl,--(defsym|wrap)=[^,]*)$", *flag, G_REGEX_RAW, 0);
+        fingerprint->complete =
+            fingerprint->complete &&
+            g_regex_match_simple(
+                "^(--?specs=(nano|nosys)\\.specs|-lm|-lc|-Wl,--(defsym|wrap)=[^,]*)$", *flag,
+                G_REGEX_RAW, 0);
     }
     return objects;
 }
@@ -81,7 +89,9 @@ void objects_free(objects_t *objects)
 
 static GStrv flags_of(const objects_t *objects, const char *const *flags, size_t unit)
 {
-    return objects->project->tuned[unit] ? scope_flags_for(flags, project_unit(objects->project, unit)->name) : g_new0(char *, 1);
+    return objects->project->tuned[unit]
+               ? scope_flags_for(flags, project_unit(objects->project, unit)->name)
+               : g_new0(char *, 1);
 }
 
 static char *name_of(size_t unit, const char *const *flags)
@@ -117,11 +127,14 @@ static const fingerprint_t *print_for(const order_t *order, GError **error)
     if (order->flags[0] == NULL) {
         return &prints->own;
     }
-    g_auto(claim_t) claim = claim_take(objects->pipeline, "print", &prints->own.key, (const char *[]){NULL});
+    g_auto(claim_t) claim =
+        claim_take(objects->pipeline, "print", &prints->own.key, (const char *[]){NULL});
     if (prints->varied.key.text[0] == '\0') {
         g_autoptr(slot_t) slot = slot_take(objects->pipeline);
         fingerprint_clear(&prints->varied);
-        if (!fingerprint_take(objects->pipeline->builder, project_unit(objects->project, order->unit), (const char *const *)objects->variants, &prints->varied, error)) {
+        if (!fingerprint_take(objects->pipeline->builder,
+                              project_unit(objects->project, order->unit),
+                              (const char *const *)objects->variants, &prints->varied, error)) {
             return NULL;
         }
     }
@@ -132,7 +145,9 @@ static bool is_storable(const order_t *order, const fingerprint_t *print)
 {
     bool storable = print->complete;
     for (const char *const *flag = order->flags; *flag != NULL; flag++) {
-        storable = storable && (builder_flags_self_contained((const char *[]){*flag, NULL}) || g_strv_contains((const char *const *)order->objects->variants, *flag));
+        storable =
+            storable && (builder_flags_self_contained((const char *[]){*flag, NULL}) ||
+                         g_strv_contains((const char *const *)order->objects->variants, *flag));
     }
     return storable;
 }
@@ -155,9 +170,11 @@ static bool provide(order_t *order, build_t *build, bool *provided, GError **err
     }
     if (object != NULL || build == NULL) {
         *provided = object != NULL;
-        return object == NULL || files_write(path, g_bytes_get_data(object, NULL), g_bytes_get_size(object), error);
+        return object == NULL ||
+               files_write(path, g_bytes_get_data(object, NULL), g_bytes_get_size(object), error);
     }
-    if (!unit_assemble(objects->pipeline->builder, project_unit(objects->project, order->unit), order->unit, build, path, error)) {
+    if (!unit_assemble(objects->pipeline->builder, project_unit(objects->project, order->unit),
+                       order->unit, build, path, error)) {
         return false;
     }
     if (build->outcome.status != STATUS_OK) {
@@ -173,7 +190,8 @@ static bool compile(order_t *order, GError **error)
     pipeline_t *pipeline = objects->pipeline;
     g_autoptr(slot_t) slot = slot_take(pipeline);
     g_auto(build_t) build = {0};
-    if (!builder_compile(pipeline->builder, project_unit(objects->project, order->unit), order->flags, &build, error)) {
+    if (!builder_compile(pipeline->builder, project_unit(objects->project, order->unit),
+                         order->flags, &build, error)) {
         return false;
     }
     g_autoptr(GChecksum) sum = digest_begin();
@@ -209,7 +227,9 @@ static bool fetch_or_compile(order_t *order, const char *name, GError **error)
     if (found && order->made.outcome.status == STATUS_OK && !provide(order, NULL, &found, error)) {
         return false;
     }
-    return found || (compile(order, error) && fingerprint_check_fresh(print, error) && (!storable || store_put_build(pipeline->store, &claim.key, &order->made, error)));
+    return found ||
+           (compile(order, error) && fingerprint_check_fresh(print, error) &&
+            (!storable || store_put_build(pipeline->store, &claim.key, &order->made, error)));
 }
 
 static bool fill(void *context, size_t index, GError **error)
@@ -222,13 +242,15 @@ static bool fill(void *context, size_t index, GError **error)
     }
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&objects->lock);
     if (!g_hash_table_contains(objects->made, name)) {
-        g_hash_table_insert(objects->made, g_steal_pointer(&name), g_memdup2(&order->made, sizeof order->made));
+        g_hash_table_insert(objects->made, g_steal_pointer(&name),
+                            g_memdup2(&order->made, sizeof order->made));
     }
     return true;
 }
 
 /* `flags` is by unit. */
-static bool make_missing(objects_t *objects, const GPtrArray *flags, product_t *product, GError **error)
+static bool make_missing(objects_t *objects, const GPtrArray *flags, product_t *product,
+                         GError **error)
 {
     g_autoptr(GArray) orders = g_array_new(FALSE, FALSE, sizeof(order_t));
     for (guint i = 0; i < flags->len; i++) {
@@ -241,7 +263,8 @@ static bool make_missing(objects_t *objects, const GPtrArray *flags, product_t *
     bool made = parallel_for(orders->len, objects->pipeline->jobs, fill, orders, error);
     for (guint i = 0; i < orders->len; i++) {
         product->compiled = product->compiled || g_array_index(orders, order_t, i).compiled;
-        product->compile_microseconds += g_array_index(orders, order_t, i).made.compile_microseconds;
+        product->compile_microseconds +=
+            g_array_index(orders, order_t, i).made.compile_microseconds;
     }
     objects->pipeline->work.compiles += product->compiled;
     return made;
@@ -270,7 +293,8 @@ bool objects_build(objects_t *objects, const char *const *flags, product_t *prod
         g_ptr_array_add(build.objects, path_of(objects, &made->image));
     }
     build.code = digest_end(sum);
-    return pipeline_link(objects->pipeline, objects->program, objects->fingerprint, &build, product, error);
+    return pipeline_link(objects->pipeline, objects->program, objects->fingerprint, &build, product,
+                         error);
 }
 
 digest_t objects_code(objects_t *objects, const char *const *flags, size_t unit)
@@ -281,13 +305,15 @@ digest_t objects_code(objects_t *objects, const char *const *flags, size_t unit)
     return made != NULL ? made->image : (digest_t){""};
 }
 
-bool objects_time_compile(objects_t *objects, const char *const *flags, const bool *timed, int64_t *microseconds, GError **error)
+bool objects_time_compile(objects_t *objects, const char *const *flags, const bool *timed,
+                          int64_t *microseconds, GError **error)
 {
     *microseconds = 0;
     for (guint i = 0; i < objects->project->units->len; i++) {
         g_auto(GStrv) own = flags_of(objects, flags, i);
         int64_t taken = 0;
-        if (timed[i] && !pipeline_time_compile(objects->pipeline, project_unit(objects->project, i), (const char *const *)own, &taken, error)) {
+        if (timed[i] && !pipeline_time_compile(objects->pipeline, project_unit(objects->project, i),
+                                               (const char *const *)own, &taken, error)) {
             return false;
         }
         *microseconds += taken;

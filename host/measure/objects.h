@@ -9,16 +9,19 @@
 typedef struct objects objects_t;
 
 /* Borrows the first two. Sets the whole project's fingerprint, which the caller clears. */
-objects_t *objects_open(pipeline_t *pipeline, const program_t *program, fingerprint_t *fingerprint, GError **error);
+objects_t *objects_open(pipeline_t *pipeline, const program_t *program, fingerprint_t *fingerprint,
+                        GError **error);
 void objects_free(objects_t *objects);
 
 /* As pipeline_build. `flags` are added to the tuned files' own, as build/scope.h says. */
-bool objects_build(objects_t *objects, const char *const *flags, product_t *product, GError **error);
+bool objects_build(objects_t *objects, const char *const *flags, product_t *product,
+                   GError **error);
 
 /* Equal for two builds that have been made if they gave that unit the same code. */
 digest_t objects_code(objects_t *objects, const char *const *flags, size_t unit);
 
 /* As pipeline_time_compile, over the units that are `timed`. */
-bool objects_time_compile(objects_t *objects, const char *const *flags, const bool *timed, int64_t *microseconds, GError **error);
+bool objects_time_compile(objects_t *objects, const char *const *flags, const bool *timed,
+                          int64_t *microseconds, GError **error);
 
 #endif

@@ -55,7 +55,8 @@ static double usage_of(const panel_t *panel, const entry_t *entry, metric_t metr
     double most = 0;
     for (size_t m = 0; m < panel->count; m++) {
         int64_t value = metric_of(&entry->measurements[m], metric);
-        int64_t room = value + panel->members[m].limits[metric] - goal_limited(&entry->measurements[m], metric);
+        int64_t room = value + panel->members[m].limits[metric] -
+                       goal_limited(&entry->measurements[m], metric);
         most = fmax(most, (double)(value + 1) / fmax((double)(room + 1), 0.5));
     }
     return most;
@@ -66,12 +67,14 @@ static void sum_up(const panel_t *panel, entry_t *entry)
     g_autoptr(GChecksum) images = digest_begin();
     for (size_t m = 0; m < panel->count; m++) {
         status_t status = entry->measurements[m].outcome.status;
-        if (entry->status == STATUS_OK || (entry->status == STATUS_SUSPECT && status != STATUS_OK)) {
+        if (entry->status == STATUS_OK ||
+            (entry->status == STATUS_SUSPECT && status != STATUS_OK)) {
             entry->status = status;
         }
         digest_add_text(images, entry->measurements[m].image.text);
     }
-    entry->trial.image = entry->measurements[0].image.text[0] != '\0' ? digest_end(images) : (digest_t){""};
+    entry->trial.image =
+        entry->measurements[0].image.text[0] != '\0' ? digest_end(images) : (digest_t){""};
 }
 
 static void score(const panel_t *panel, entry_t *entry)
@@ -84,16 +87,20 @@ static void score(const panel_t *panel, entry_t *entry)
         return;
     }
     for (size_t axis = 0; axis < axes->count; axis++) {
-        trial->scores[axis] = axis < axes->objectives ? mean_of(panel, entry, axes->metrics[axis]) : usage_of(panel, entry, axes->metrics[axis]);
+        trial->scores[axis] = axis < axes->objectives ? mean_of(panel, entry, axes->metrics[axis])
+                                                      : usage_of(panel, entry, axes->metrics[axis]);
     }
     trial_set_cost(trial, axes, panel->baseline->trial.scores[0]);
 }
 
-static bool time_if_wanted(const panel_t *panel, entry_t *entry, size_t member, int times, GError **error)
+static bool time_if_wanted(const panel_t *panel, entry_t *entry, size_t member, int times,
+                           GError **error)
 {
     measurement_t *measurement = &entry->measurements[member];
-    return !goal_has_objective(panel->goal, METRIC_COMPILE_TIME) || measurement->outcome.status != STATUS_OK ||
-           subject_time_compiles(panel->members[member].subject, (const char *const *)entry->flags, times, measurement, error);
+    return !goal_has_objective(panel->goal, METRIC_COMPILE_TIME) ||
+           measurement->outcome.status != STATUS_OK ||
+           subject_time_compiles(panel->members[member].subject, (const char *const *)entry->flags,
+                                 times, measurement, error);
 }
 
 static bool open_member(void *context, size_t index, GError **error)
@@ -109,12 +116,15 @@ static bool measure_baseline(void *context, size_t index, GError **error)
     panel_t *panel = context;
     member_t *member = &panel->members[index];
     measurement_t *baseline = &panel->baseline->measurements[index];
-    if (!subject_baseline(member->subject, (const char *const *)panel->baseline->flags, baseline, error)) {
+    if (!subject_baseline(member->subject, (const char *const *)panel->baseline->flags, baseline,
+                          error)) {
         return false;
     }
     member->folded = subject_folded(member->subject);
     for (metric_t metric = 0; metric < METRICS; metric++) {
-        member->limits[metric] = baseline->outcome.status == STATUS_OK ? goal_limit(panel->goal, metric, baseline) : NO_VALUE;
+        member->limits[metric] = baseline->outcome.status == STATUS_OK
+                                     ? goal_limit(panel->goal, metric, baseline)
+                                     : NO_VALUE;
     }
     return time_if_wanted(panel, panel->baseline, index, TIMINGS, error);
 }
@@ -124,7 +134,8 @@ static GStrv scope_of(const panel_t *panel)
 {
     const focus_t *focus = subject_focus(panel->members[0].subject);
     bool is_for_time = panel->axes.metrics[0] == METRIC_TIME && panel->axes.objectives == 1;
-    return focus != NULL ? focus_scope(focus, is_for_time ? focus->hot : focus->linked) : g_new0(char *, 1);
+    return focus != NULL ? focus_scope(focus, is_for_time ? focus->hot : focus->linked)
+                         : g_new0(char *, 1);
 }
 
 static GStrv baseline_flags(const panel_t *panel)
@@ -138,7 +149,8 @@ static GStrv baseline_flags(const panel_t *panel)
     return g_strdupv((char *[]){panel->members[0].program->project != NULL ? NULL : level, NULL});
 }
 
-panel_t *panel_open(const evaluator_t *evaluator, const program_t *const *programs, size_t count, const goal_t *goal, const space_t *space, GError **error)
+panel_t *panel_open(const evaluator_t *evaluator, const program_t *const *programs, size_t count,
+                    const goal_t *goal, const space_t *space, GError **error)
 {
     g_autoptr(panel_t) panel = g_malloc0(sizeof(panel_t) + count * sizeof(member_t));
     *panel = (panel_t){evaluator, goal, space, goal_axes(goal), NULL, NULL, count};
@@ -158,7 +170,9 @@ panel_t *panel_open(const evaluator_t *evaluator, const program_t *const *progra
     score(panel, panel->baseline);
     const project_t *project = programs[0]->project;
     if (project != NULL && panel->baseline->status == STATUS_OK && panel->prefix[0] == NULL) {
-        fail(error, ERROR_USAGE, "%s calls none of the project's tuned files yet: make its benchmark call your routine", project_unit(project, 0)->name);
+        fail(error, ERROR_USAGE,
+             "%s calls none of the project's tuned files yet: make its benchmark call your routine",
+             project_unit(project, 0)->name);
         return NULL;
     }
     return g_steal_pointer(&panel);
@@ -197,13 +211,16 @@ static bool measure_one(void *context, size_t index, GError **error)
     const panel_t *panel = batch->panel;
     entry_t *entry = batch->entries->pdata[index / panel->count];
     size_t member = index % panel->count;
-    batch->done[index] = subject_measure(panel->members[member].subject, (const char *const *)entry->flags, &entry->measurements[member], error) &&
-                         time_if_wanted(panel, entry, member, TIMINGS, error);
+    batch->done[index] =
+        subject_measure(panel->members[member].subject, (const char *const *)entry->flags,
+                        &entry->measurements[member], error) &&
+        time_if_wanted(panel, entry, member, TIMINGS, error);
     return batch->done[index];
 }
 
 /* `configs` may be NULL. */
-static bool measure_batch(const panel_t *panel, const GStrv *flags, const config_t *configs, size_t count, GPtrArray *entries, GError **error)
+static bool measure_batch(const panel_t *panel, const GStrv *flags, const config_t *configs,
+                          size_t count, GPtrArray *entries, GError **error)
 {
     g_autoptr(GPtrArray) fresh = entries_new();
     for (size_t i = 0; i < count; i++) {
@@ -211,7 +228,8 @@ static bool measure_batch(const panel_t *panel, const GStrv *flags, const config
     }
     g_autofree bool *done = g_new0(bool, (count * panel->count) + 1);
     batch_t batch = {panel, fresh, done};
-    bool measured = parallel_for(count * panel->count, panel->evaluator->pipeline->jobs, measure_one, &batch, error);
+    bool measured = parallel_for(count * panel->count, panel->evaluator->pipeline->jobs,
+                                 measure_one, &batch, error);
     for (size_t i = 0; i < count; i++) {
         entry_t *entry = fresh->pdata[i];
         if (memchr(done + i * panel->count, false, panel->count) == NULL) {
@@ -224,12 +242,14 @@ static bool measure_batch(const panel_t *panel, const GStrv *flags, const config
     return measured;
 }
 
-bool panel_measure_all(const panel_t *panel, const GStrv *flags, size_t count, GPtrArray *entries, GError **error)
+bool panel_measure_all(const panel_t *panel, const GStrv *flags, size_t count, GPtrArray *entries,
+                       GError **error)
 {
     return measure_batch(panel, flags, NULL, count, entries, error);
 }
 
-bool panel_measure_configs(const panel_t *panel, const config_t *configs, size_t count, GPtrArray *entries, GError **error)
+bool panel_measure_configs(const panel_t *panel, const config_t *configs, size_t count,
+                           GPtrArray *entries, GError **error)
 {
     g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     for (size_t i = 0; i < count; i++) {

@@ -9,8 +9,8 @@
 /* One list of flags on every member. It is counted by reference. */
 typedef struct {
     GStrv flags;
-    status_t status; /* ok if it is on every member; a failure outranks a suspect */
-    trial_t trial;   /* with a config only if a search proposed it */
+    status_t status;              /* ok if it is on every member; a failure outranks a suspect */
+    trial_t trial;                /* with a config only if a search proposed it */
     measurement_t measurements[]; /* by member */
 } entry_t;
 
@@ -40,7 +40,8 @@ typedef struct {
 } panel_t;
 
 /* Measures the baseline; the rest needs that to be ok. Borrows its arguments, but not the array. */
-panel_t *panel_open(const evaluator_t *evaluator, const program_t *const *programs, size_t count, const goal_t *goal, const space_t *space, GError **error);
+panel_t *panel_open(const evaluator_t *evaluator, const program_t *const *programs, size_t count,
+                    const goal_t *goal, const space_t *space, GError **error);
 
 /* Frees what measuring needs, and keeps what reports do. */
 void panel_close(panel_t *panel);
@@ -52,10 +53,12 @@ GStrv panel_flags(const panel_t *panel, const config_t *config);
 
 /* On all cores, appending an entry to `entries` for each list in order. After a failure, those
  * that were measured whole are still appended. */
-bool panel_measure_all(const panel_t *panel, const GStrv *flags, size_t count, GPtrArray *entries, GError **error);
+bool panel_measure_all(const panel_t *panel, const GStrv *flags, size_t count, GPtrArray *entries,
+                       GError **error);
 
 /* Likewise for configurations. */
-bool panel_measure_configs(const panel_t *panel, const config_t *configs, size_t count, GPtrArray *entries, GError **error);
+bool panel_measure_configs(const panel_t *panel, const config_t *configs, size_t count,
+                           GPtrArray *entries, GError **error);
 
 /* Times the compiles of an entry that is ok some more, and scores it again. */
 bool panel_time_again(const panel_t *panel, entry_t *entry, GError **error);

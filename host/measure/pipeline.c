@@ -155,7 +155,8 @@ bool pipeline_build(pipeline_t *pipeline, const program_t *program,
     return keep_build(&order, &claim.key, product, error);
 }
 
-bool pipeline_link(pipeline_t *pipeline, const program_t *program, const fingerprint_t *fingerprint, build_t *build, product_t *product, GError **error)
+bool pipeline_link(pipeline_t *pipeline, const program_t *program, const fingerprint_t *fingerprint,
+                   build_t *build, product_t *product, GError **error)
 {
     order_t order = {pipeline, program, fingerprint, (const char *[]){NULL}, fingerprint->complete};
     int64_t compiling = product->compile_microseconds;
@@ -165,7 +166,8 @@ bool pipeline_link(pipeline_t *pipeline, const program_t *program, const fingerp
     return linked;
 }
 
-bool pipeline_time_compile(pipeline_t *pipeline, const program_t *program, const char *const *flags, int64_t *microseconds, GError **error)
+bool pipeline_time_compile(pipeline_t *pipeline, const program_t *program, const char *const *flags,
+                           int64_t *microseconds, GError **error)
 {
     g_autoptr(slot_t) slot = slot_take(pipeline);
     g_auto(build_t) build = {0};

@@ -11,7 +11,7 @@
 
 /* Work really done, as against found in the store. Times are CPU time. */
 typedef struct {
-    atomic_int_least64_t compiles; /* of a whole program */
+    atomic_int_least64_t compiles;      /* of a whole program */
     atomic_int_least64_t file_compiles; /* of one file of a project */
     atomic_int_least64_t links;
     atomic_int_least64_t runs;
@@ -58,10 +58,12 @@ bool pipeline_build(pipeline_t *pipeline, const program_t *program,
                     GError **error);
 
 /* The last step of building a project, whose `build` has its objects and code. */
-bool pipeline_link(pipeline_t *pipeline, const program_t *program, const fingerprint_t *fingerprint, build_t *build, product_t *product, GError **error);
+bool pipeline_link(pipeline_t *pipeline, const program_t *program, const fingerprint_t *fingerprint,
+                   build_t *build, product_t *product, GError **error);
 
 /* Compiles afresh, for the CPU time alone. */
-bool pipeline_time_compile(pipeline_t *pipeline, const program_t *program, const char *const *flags, int64_t *microseconds, GError **error);
+bool pipeline_time_compile(pipeline_t *pipeline, const program_t *program, const char *const *flags,
+                           int64_t *microseconds, GError **error);
 
 /* Runs a product that has an image. The run is the same whether or not the store had it. */
 bool pipeline_run(pipeline_t *pipeline, backend_t *backend, int64_t limit, product_t *product,

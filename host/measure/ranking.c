@@ -28,7 +28,9 @@ static void join_front(GPtrArray *front, const axes_t *axes, entry_t *entry)
     for (guint i = front->len; i-- > 0;) {
         const entry_t *other = front->pdata[i];
         vector_t held = trial_vector(&other->trial, axes);
-        if (pareto_dominates(&held, &offered) || (pareto_covers(&held, &offered) && g_strv_length(other->flags) <= g_strv_length(entry->flags))) {
+        if (pareto_dominates(&held, &offered) ||
+            (pareto_covers(&held, &offered) &&
+             g_strv_length(other->flags) <= g_strv_length(entry->flags))) {
             return;
         }
         if (pareto_covers(&offered, &held)) {
@@ -68,14 +70,17 @@ static bool join_finalists(GPtrArray *finalists, const panel_t *panel, entry_t *
 
 bool ranking_offer(ranking_t *ranking, const panel_t *panel, entry_t *entry)
 {
-    if (entry->status == STATUS_SUSPECT && (ranking->suspect == NULL || measurement_time(entry->measurements) < measurement_time(ranking->suspect->measurements))) {
+    if (entry->status == STATUS_SUSPECT &&
+        (ranking->suspect == NULL || measurement_time(entry->measurements) <
+                                         measurement_time(ranking->suspect->measurements))) {
         g_clear_pointer(&ranking->suspect, entry_unref);
         ranking->suspect = entry_ref(entry);
     }
     if (trial_is_feasible(&entry->trial, &panel->axes)) {
         join_front(ranking->front, &panel->axes, entry);
     }
-    return is_better(panel, entry, panel->baseline) && join_finalists(ranking->finalists, panel, entry);
+    return is_better(panel, entry, panel->baseline) &&
+           join_finalists(ranking->finalists, panel, entry);
 }
 
 /* `other` is as good in all else, and takes no more than the noise longer to compile. */
@@ -95,12 +100,14 @@ bool ranking_allow_for_noise(ranking_t *ranking, const panel_t *panel, GError **
         return true;
     }
     const axes_t *axes = &panel->axes;
-    g_autoptr(GPtrArray) winners = g_ptr_array_ref(axes->objectives > 1 && ranking->front->len > 0 ? ranking->front : ranking->finalists);
+    g_autoptr(GPtrArray) winners = g_ptr_array_ref(
+        axes->objectives > 1 && ranking->front->len > 0 ? ranking->front : ranking->finalists);
     if (!panel_time_again(panel, panel->baseline, error)) {
         return false;
     }
     for (guint i = 0; i < winners->len; i++) {
-        if (winners->pdata[i] != panel->baseline && !panel_time_again(panel, winners->pdata[i], error)) {
+        if (winners->pdata[i] != panel->baseline &&
+            !panel_time_again(panel, winners->pdata[i], error)) {
             return false;
         }
     }
@@ -114,7 +121,8 @@ bool ranking_allow_for_noise(ranking_t *ranking, const panel_t *panel, GError **
     }
     for (guint i = ranking->front->len; i-- > 0;) {
         for (guint other = 0; other < ranking->front->len; other++) {
-            if (other != i && leads_by_noise(axes, trial_at(ranking->front, i), trial_at(ranking->front, other))) {
+            if (other != i && leads_by_noise(axes, trial_at(ranking->front, i),
+                                             trial_at(ranking->front, other))) {
                 g_ptr_array_remove_index(ranking->front, i);
                 break;
             }

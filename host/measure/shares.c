@@ -18,12 +18,14 @@ static void count(void *context, uint32_t address, G_GNUC_UNUSED uint32_t encodi
 {
     tally_t *tally = context;
     uint32_t halfword = (address - tally->base) / 2;
-    uint16_t owner = halfword < tally->owners->len ? g_array_index(tally->owners, uint16_t, halfword) : 0;
+    uint16_t owner =
+        halfword < tally->owners->len ? g_array_index(tally->owners, uint16_t, halfword) : 0;
     tally->running = owner != 0 ? owner - 1U : tally->running;
     tally->shares[tally->running].cycles += cycles;
 }
 
-share_t *shares_take(const board_t *board, const project_t *project, const image_t *image, int64_t limit, GError **error)
+share_t *shares_take(const board_t *board, const project_t *project, const image_t *image,
+                     int64_t limit, GError **error)
 {
     const region_t *flash = &board->build.flash;
     g_autofree share_t *shares = g_new0(share_t, project->units->len);
@@ -32,7 +34,8 @@ share_t *shares_take(const board_t *board, const project_t *project, const image
     for (guint i = 0; i < image->symbols->len; i++) {
         const image_symbol_t *symbol = &g_array_index(image->symbols, image_symbol_t, i);
         uint32_t offset = symbol->address - flash->base;
-        if (units[i] >= project->units->len || offset >= flash->bytes || symbol->bytes > flash->bytes) {
+        if (units[i] >= project->units->len || offset >= flash->bytes ||
+            symbol->bytes > flash->bytes) {
             continue;
         }
         g_array_set_size(owners, MAX(owners->len, (offset + symbol->bytes) / 2));
@@ -44,7 +47,8 @@ share_t *shares_take(const board_t *board, const project_t *project, const image
     }
     tally_t tally = {flash->base, owners, shares, 0};
     g_auto(run_t) run = run_empty();
-    if (board->has_simulator && !simulation_run(board, image, limit, &(observer_t){count, &tally}, &run, error)) {
+    if (board->has_simulator &&
+        !simulation_run(board, image, limit, &(observer_t){count, &tally}, &run, error)) {
         return NULL;
     }
     return g_steal_pointer(&shares);
@@ -61,6 +65,7 @@ void shares_classify(const project_t *project, const share_t *shares, bool *link
     }
     /* Where the time is spread evenly over hundreds, none has a hundredth. */
     for (guint i = 0; i < project->units->len; i++) {
-        hot[i] = linked[i] && (shares[i].cycles * HOT_PARTS >= total || 2 * shares[i].cycles >= most);
+        hot[i] =
+            linked[i] && (shares[i].cycles * HOT_PARTS >= total || 2 * shares[i].cycles >= most);
     }
 }

@@ -12,7 +12,8 @@ typedef struct {
 } share_t;
 
 /* By unit; the caller frees them. Cycles stay 0 on a board that has no simulator. */
-share_t *shares_take(const board_t *board, const project_t *project, const image_t *image, int64_t limit, GError **error);
+share_t *shares_take(const board_t *board, const project_t *project, const image_t *image,
+                     int64_t limit, GError **error);
 
 /* Sets, by unit, the tuned files that the routine links, and those among them that have a
  * hundredth or more of their cycles. If no cycles are known, all that it links are hot. */

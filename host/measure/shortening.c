@@ -32,7 +32,8 @@ static GStrv with_run(const run_of_flags_t *run, const char *const *flags)
     return g_strv_builder_end(all);
 }
 
-static bool compiles_as_fast(const run_of_flags_t *run, const char *const *flags, bool *holds, GError **error)
+static bool compiles_as_fast(const run_of_flags_t *run, const char *const *flags, bool *holds,
+                             GError **error)
 {
     double change = 0;
     for (size_t m = 0; m < run->panel->count; m++) {
@@ -53,12 +54,15 @@ static bool gives_the_same(void *context, const char *const *shorter, bool *hold
     *holds = true;
     for (size_t m = 0; *holds && m < run->panel->count; m++) {
         g_auto(product_t) product = {0};
-        if (!subject_build(run->panel->members[m].subject, (const char *const *)flags, &product, error)) {
+        if (!subject_build(run->panel->members[m].subject, (const char *const *)flags, &product,
+                           error)) {
             return false;
         }
-        *holds = product.image != NULL && digest_equal(&product.key, &run->entry->measurements[m].image);
+        *holds =
+            product.image != NULL && digest_equal(&product.key, &run->entry->measurements[m].image);
     }
-    return !*holds || !goal_has_objective(run->panel->goal, METRIC_COMPILE_TIME) || compiles_as_fast(run, (const char *const *)flags, holds, error);
+    return !*holds || !goal_has_objective(run->panel->goal, METRIC_COMPILE_TIME) ||
+           compiles_as_fast(run, (const char *const *)flags, holds, error);
 }
 
 /* Returns with `count` as it is afterwards. */
@@ -68,7 +72,8 @@ static bool shorten_run(run_of_flags_t *run, entry_t *entry, GError **error)
     for (size_t i = 0; i < run->count; i++) {
         flags[i] = g_strdup(entry->flags[run->first + i]);
     }
-    bool reduced = flags_reduce(&flags, gives_the_same, run, run->panel->evaluator->pipeline->jobs, error);
+    bool reduced =
+        flags_reduce(&flags, gives_the_same, run, run->panel->evaluator->pipeline->jobs, error);
     g_auto(GStrv) longer = entry->flags;
     entry->flags = with_run(run, (const char *const *)flags);
     run->count = g_strv_length(flags);
@@ -79,7 +84,8 @@ bool shortening_apply(const panel_t *panel, entry_t *entry, GError **error)
 {
     for (size_t first = 0; entry->flags[first] != NULL;) {
         run_of_flags_t run = {panel, entry, first, 0};
-        while (entry->flags[first + run.count] != NULL && shortening_may_drop(panel->space, entry->flags[first + run.count])) {
+        while (entry->flags[first + run.count] != NULL &&
+               shortening_may_drop(panel->space, entry->flags[first + run.count])) {
             run.count++;
         }
         if (!shorten_run(&run, entry, error)) {
@@ -91,7 +97,8 @@ bool shortening_apply(const panel_t *panel, entry_t *entry, GError **error)
     /* So that the store has a row for the flags that are printed. */
     for (size_t m = 0; m < panel->count; m++) {
         measurement_t same;
-        if (!subject_measure(panel->members[m].subject, (const char *const *)entry->flags, &same, error)) {
+        if (!subject_measure(panel->members[m].subject, (const char *const *)entry->flags, &same,
+                             error)) {
             return false;
         }
     }

@@ -38,8 +38,11 @@ static bool search(const study_plan_t *plan, tuning_t *tuning, GError **error)
         first.deadline = now + (first.deadline - now) / study_passes(plan, panel->count);
     }
     /* So that a method is credited only with what it finds, where plain speed compares them. */
-    bool is_plain = panel->axes.count == 1 && panel->axes.metrics[0] == METRIC_TIME && panel->count == 1 && panel->members[0].program->project == NULL;
-    return (is_plain || tuning_add_standards(tuning, error)) && (!plan->one_set && by_file_applies(panel) ? by_file_search(&first, tuning, error) : tuning_search(&first, tuning, error));
+    bool is_plain = panel->axes.count == 1 && panel->axes.metrics[0] == METRIC_TIME &&
+                    panel->count == 1 && panel->members[0].program->project == NULL;
+    return (is_plain || tuning_add_standards(tuning, error)) &&
+           (!plan->one_set && by_file_applies(panel) ? by_file_search(&first, tuning, error)
+                                                     : tuning_search(&first, tuning, error));
 }
 
 static bool sample(tuning_plan_t plan, const panel_t *panel, tuning_t *sampling, GError **error)
@@ -52,7 +55,8 @@ static bool sample(tuning_plan_t plan, const panel_t *panel, tuning_t *sampling,
     plan.full_space = true;
     plan.winners = NULL;
     /* It has the standard levels too, as the search had. */
-    bool sampled = tuning_start(&plan, programs, panel->count, sampling, error) && tuning_add_standards(sampling, error) && tuning_search(&plan, sampling, error);
+    bool sampled = tuning_start(&plan, programs, panel->count, sampling, error) &&
+                   tuning_add_standards(sampling, error) && tuning_search(&plan, sampling, error);
     if (!sampled) {
         tuning_clear(sampling);
     }
@@ -66,7 +70,8 @@ static bool confirm(const evaluator_t *confirmer, study_t *study, GError **error
     study->confirmations = g_new0(confirmation_t, count);
     bool confirmed = true;
     for (size_t m = 0; confirmed && m < count; m++) {
-        confirmed = confirmation_take(confirmer, &study->tuning, m, &study->confirmations[m], error);
+        confirmed =
+            confirmation_take(confirmer, &study->tuning, m, &study->confirmations[m], error);
     }
     return confirmed;
 }
@@ -85,7 +90,8 @@ bool study_run(const study_plan_t *plan, study_t *study, GError **error)
     return (!is_simple || explanation_take(tuning, &study->explanation, error)) &&
            (plan->confirmer == NULL || confirm(plan->confirmer, study, error)) &&
            (!samples(plan) || sample(later, panel, &study->sampling, error)) &&
-           (!generalises(plan, panel->count) || !tuning_meets_limits(tuning) || generality_take(&later, tuning, &study->generality, error));
+           (!generalises(plan, panel->count) || !tuning_meets_limits(tuning) ||
+            generality_take(&later, tuning, &study->generality, error));
 }
 
 void study_clear(study_t *study)
@@ -103,7 +109,10 @@ vector_t study_hypervolumes(const study_t *study, size_t member, double hypervol
     bool sampled = study->sampling.panel != NULL;
     g_autoptr(GArray) front = rating_vectors(panel, study->tuning.ranking.front, member);
     g_autoptr(GArray) levels = rating_vectors(panel, study->tuning.standards, member);
-    g_autoptr(GArray) sampling = sampled ? rating_vectors(panel, study->sampling.ranking.front, member) : NULL;
+    g_autoptr(GArray) sampling =
+        sampled ? rating_vectors(panel, study->sampling.ranking.front, member) : NULL;
     hypervolumes[RATED_SAMPLING] = NAN;
-    return rating_compare((GArray *[]){front, levels, sampling}, sampled ? STUDY_RATINGS : RATED_SAMPLING, panel->axes.objectives, hypervolumes);
+    return rating_compare((GArray *[]){front, levels, sampling},
+                          sampled ? STUDY_RATINGS : RATED_SAMPLING, panel->axes.objectives,
+                          hypervolumes);
 }

@@ -9,9 +9,9 @@
 typedef struct {
     tuning_plan_t search;
     const evaluator_t *confirmer; /* NULL if there is no board to confirm on */
-    bool search_only; /* no random sampling beside a front, and no further searches for a set */
-    bool long_flags;  /* no shortening */
-    bool one_set;     /* a project's files all get the same flags */
+    bool search_only;     /* no random sampling beside a front, and no further searches for a set */
+    bool long_flags;      /* no shortening */
+    bool one_set;         /* a project's files all get the same flags */
     bool small_when_cold; /* a project's other files are built for size */
 } study_plan_t;
 
@@ -35,10 +35,16 @@ size_t study_searches(const study_plan_t *plan, size_t programs);
 /* How many times over those measure each program, at most. */
 int64_t study_passes(const study_plan_t *plan, size_t programs);
 
-enum { RATED_FRONT, RATED_LEVELS, RATED_SAMPLING, STUDY_RATINGS };
+enum {
+    RATED_FRONT,
+    RATED_LEVELS,
+    RATED_SAMPLING,
+    STUDY_RATINGS
+};
 
 /* The hypervolumes on one member, or on ALL_MEMBERS, and their reference point. That of sampling is
  * NAN if there was none. */
-vector_t study_hypervolumes(const study_t *study, size_t member, double hypervolumes[STUDY_RATINGS]);
+vector_t study_hypervolumes(const study_t *study, size_t member,
+                            double hypervolumes[STUDY_RATINGS]);
 
 #endif

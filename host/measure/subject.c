@@ -38,10 +38,14 @@ subject_t *subject_open(const evaluator_t *evaluator, const program_t *program, 
     subject->limit = evaluator->limit;
     g_mutex_init(&subject->lock);
     if (program->project == NULL) {
-        return fingerprint_take(evaluator->pipeline->builder, program, fingerprint_levels, &subject->fingerprint, error) ? g_steal_pointer(&subject) : NULL;
+        return fingerprint_take(evaluator->pipeline->builder, program, fingerprint_levels,
+                                &subject->fingerprint, error)
+                   ? g_steal_pointer(&subject)
+                   : NULL;
     }
     bool compiled = false;
-    subject->focus = focus_open(evaluator->pipeline, evaluator->backend->board, program, evaluator->limit, &subject->fingerprint, &compiled, error);
+    subject->focus = focus_open(evaluator->pipeline, evaluator->backend->board, program,
+                                evaluator->limit, &subject->fingerprint, &compiled, error);
     subject->compiles = compiled;
     return subject->focus != NULL ? g_steal_pointer(&subject) : NULL;
 }
@@ -60,8 +64,10 @@ void subject_free(subject_t *subject)
 
 bool subject_build(subject_t *subject, const char *const *flags, product_t *product, GError **error)
 {
-    bool built = subject->focus != NULL ? objects_build(subject->focus->objects, flags, product, error) : pipeline_build(subject->evaluator->pipeline, subject->program,
-                                &subject->fingerprint, flags, product, error);
+    bool built = subject->focus != NULL
+                     ? objects_build(subject->focus->objects, flags, product, error)
+                     : pipeline_build(subject->evaluator->pipeline, subject->program,
+                                      &subject->fingerprint, flags, product, error);
     subject->compiles += product->compiled;
     return built;
 }
@@ -87,10 +93,11 @@ static bool produce_level(void *context, size_t level, GError **error)
         /* A project's cold files are built once, with their own flags. */
         const focus_t *focus = subject->focus;
         g_auto(GStrv) scope = focus != NULL ? focus_scope(focus, focus->hot) : g_new0(char *, 1);
-        g_auto(GStrv) flags = scope_join((const char *const *)scope, (const char *[]){levels[level], NULL});
+        g_auto(GStrv) flags =
+            scope_join((const char *const *)scope, (const char *[]){levels[level], NULL});
         product_clear(&subject->products[level]);
-        subject->produced[level] = produce(subject, (const char *const *)flags,
-                                           &subject->products[level], error);
+        subject->produced[level] =
+            produce(subject, (const char *const *)flags, &subject->products[level], error);
     }
     return subject->produced[level];
 }
@@ -188,12 +195,16 @@ bool subject_measure(subject_t *subject, const char *const *flags, measurement_t
     return store_put_result(subject->evaluator->pipeline->store, &result, error);
 }
 
-bool subject_time_compiles(subject_t *subject, const char *const *flags, int times, measurement_t *measurement, GError **error)
+bool subject_time_compiles(subject_t *subject, const char *const *flags, int times,
+                           measurement_t *measurement, GError **error)
 {
     for (; times > 0; times--) {
         int64_t taken = 0;
         const focus_t *focus = subject->focus;
-        if (focus != NULL ? !objects_time_compile(focus->objects, flags, focus->linked, &taken, error) : !pipeline_time_compile(subject->evaluator->pipeline, subject->program, flags, &taken, error)) {
+        if (focus != NULL
+                ? !objects_time_compile(focus->objects, flags, focus->linked, &taken, error)
+                : !pipeline_time_compile(subject->evaluator->pipeline, subject->program, flags,
+                                         &taken, error)) {
             return false;
         }
         subject->compiles++;
@@ -204,9 +215,11 @@ bool subject_time_compiles(subject_t *subject, const char *const *flags, int tim
     return true;
 }
 
-bool subject_baseline(subject_t *subject, const char *const *flags, measurement_t *baseline, GError **error)
+bool subject_baseline(subject_t *subject, const char *const *flags, measurement_t *baseline,
+                      GError **error)
 {
-    if (!subject_measure(subject, flags != NULL ? flags : (const char *[]){levels[BASELINE], NULL}, baseline, error)) {
+    if (!subject_measure(subject, flags != NULL ? flags : (const char *[]){levels[BASELINE], NULL},
+                         baseline, error)) {
         return false;
     }
     int64_t limit = LEAST_LIMIT;
@@ -221,11 +234,13 @@ bool subject_baseline(subject_t *subject, const char *const *flags, measurement_
     return true;
 }
 
-bool subject_profile(subject_t *subject, const char *const *flags, profile_t *profile, GError **error)
+bool subject_profile(subject_t *subject, const char *const *flags, profile_t *profile,
+                     GError **error)
 {
     g_auto(product_t) product = {0};
     return subject_build(subject, flags, &product, error) &&
-           (product.image == NULL || profile_take(subject->evaluator->backend->board, product.image, subject->evaluator->limit, profile, error));
+           (product.image == NULL || profile_take(subject->evaluator->backend->board, product.image,
+                                                  subject->evaluator->limit, profile, error));
 }
 
 const focus_t *subject_focus(const subject_t *subject)
@@ -236,10 +251,13 @@ const focus_t *subject_focus(const subject_t *subject)
 share_t *subject_shares(subject_t *subject, const char *const *flags, GError **error)
 {
     g_auto(product_t) product = {0};
-    if (!subject_build(subject, flags, &product, error) || (product.image == NULL && !fail(error, ERROR_FAILED, "%s no longer builds: %s", subject->program->name, product.outcome.message))) {
+    if (!subject_build(subject, flags, &product, error) ||
+        (product.image == NULL && !fail(error, ERROR_FAILED, "%s no longer builds: %s",
+                                        subject->program->name, product.outcome.message))) {
         return NULL;
     }
-    return shares_take(subject->evaluator->backend->board, subject->program->project, product.image, subject->limit, error);
+    return shares_take(subject->evaluator->backend->board, subject->program->project, product.image,
+                       subject->limit, error);
 }
 
 const evaluator_t *subject_evaluator(const subject_t *subject)

@@ -26,7 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(subject_t, subject_free)
 /* Measures `flags`, or -O3 if that is NULL. If that works, it also lowers the limit for later runs
  * to ten times what the slowest standard level needs, so that a miscompiled loop costs little.
  * Call it before measuring from several threads. */
-bool subject_baseline(subject_t *subject, const char *const *flags, measurement_t *baseline, GError **error);
+bool subject_baseline(subject_t *subject, const char *const *flags, measurement_t *baseline,
+                      GError **error);
 
 /* A build that fails is a measurement. Any thread may call. */
 bool subject_measure(subject_t *subject, const char *const *flags, measurement_t *measurement,
@@ -38,14 +39,16 @@ bool subject_try(subject_t *subject, const char *const *flags, measurement_t *me
 
 /* Compiles `times` over, whatever the store has, and lowers `timed_microseconds` to the least CPU
  * time taken: other load only ever adds to it. Any thread may call. */
-bool subject_time_compiles(subject_t *subject, const char *const *flags, int times, measurement_t *measurement, GError **error);
+bool subject_time_compiles(subject_t *subject, const char *const *flags, int times,
+                           measurement_t *measurement, GError **error);
 
 /* Builds without running, into a zeroed product. Any thread may call. */
 bool subject_build(subject_t *subject, const char *const *flags, product_t *product,
                    GError **error);
 
 /* On the simulator, which the board must have. It stays zeroed if the flags do not build. */
-bool subject_profile(subject_t *subject, const char *const *flags, profile_t *profile, GError **error);
+bool subject_profile(subject_t *subject, const char *const *flags, profile_t *profile,
+                     GError **error);
 
 /* NULL unless it is a project. */
 const focus_t *subject_focus(const subject_t *subject);

@@ -28,7 +28,8 @@ void tuning_clear(tuning_t *tuning)
     g_clear_pointer(&tuning->panel, panel_free);
 }
 
-bool tuning_start(const tuning_plan_t *plan, const program_t *const *programs, size_t count, tuning_t *tuning, GError **error)
+bool tuning_start(const tuning_plan_t *plan, const program_t *const *programs, size_t count,
+                  tuning_t *tuning, GError **error)
 {
     tuning->panel = panel_open(plan->evaluator, programs, count, plan->goal, plan->space, error);
     if (tuning->panel == NULL) {
@@ -55,7 +56,8 @@ static void consider(tuning_t *tuning, entry_t *entry)
 }
 
 /* They are no part of the budget. */
-static bool add_references(tuning_t *tuning, const config_t *configs, size_t count, GPtrArray *entries, GError **error)
+static bool add_references(tuning_t *tuning, const config_t *configs, size_t count,
+                           GPtrArray *entries, GError **error)
 {
     int64_t before = panel_compiles(tuning->panel);
     bool measured = panel_measure_configs(tuning->panel, configs, count, entries, error);
@@ -177,9 +179,11 @@ bool tuning_search(const tuning_plan_t *plan, tuning_t *tuning, GError **error)
     tuning->seconds += as_seconds(g_get_monotonic_time() - start);
     g_autoptr(GHashTable) paid = config_set_new();
     job_t job = {plan, tuning, paid, parallel_thread_microseconds()};
-    size_t builds = plan->evaluator->pipeline->jobs * (plan->deadline == NO_DEADLINE ? SLICE : TIMED_SLICE);
+    size_t builds =
+        plan->evaluator->pipeline->jobs * (plan->deadline == NO_DEADLINE ? SLICE : TIMED_SLICE);
     int64_t before = panel_compiles(panel);
-    bool searched = search_run(plan->strategy, &problem, MAX(builds / panel->count, 1), evaluate, &job, error) &&
+    bool searched = search_run(plan->strategy, &problem, MAX(builds / panel->count, 1), evaluate,
+                               &job, error) &&
                     ranking_allow_for_noise(&tuning->ranking, panel, error);
     tuning->search_compiles += panel_compiles(panel) - before;
     return searched;
@@ -193,7 +197,8 @@ bool tuning_shorten(tuning_t *tuning, GError **error)
     int64_t before = panel_compiles(panel);
     bool shortened = true;
     for (guint i = 0; shortened && i < (has_front ? entries->len : 1); i++) {
-        shortened = entries->pdata[i] == panel->baseline || shortening_apply(panel, entries->pdata[i], error);
+        shortened = entries->pdata[i] == panel->baseline ||
+                    shortening_apply(panel, entries->pdata[i], error);
     }
     tuning->shortening_compiles += panel_compiles(panel) - before;
     return shortened;
@@ -206,7 +211,9 @@ bool tuning_meets_limits(const tuning_t *tuning)
 
 double tuning_ratio(const tuning_t *tuning)
 {
-    return tuning_works(tuning) ? ranking_best(&tuning->ranking)->trial.scores[0] / tuning->panel->baseline->trial.scores[0] : NAN;
+    return tuning_works(tuning) ? ranking_best(&tuning->ranking)->trial.scores[0] /
+                                      tuning->panel->baseline->trial.scores[0]
+                                : NAN;
 }
 
 double tuning_ratio_within(const tuning_t *tuning, int64_t evaluations, double seconds)

@@ -16,11 +16,11 @@ typedef struct {
     const space_t *space;
     uint32_t seed;
     size_t budget;
-    bool full_space;          /* as problem_t's */
-    const model_t *model;     /* for a method that starts from one */
-    const char *const *unseen; /* programs that the model must not speak for; may be NULL */
-    const winners_t *winners; /* for a warm start; else NULL */
-    int64_t deadline;         /* for the search, on g_get_monotonic_time's clock */
+    bool full_space;                  /* as problem_t's */
+    const model_t *model;             /* for a method that starts from one */
+    const char *const *unseen;        /* programs that the model must not speak for; may be NULL */
+    const winners_t *winners;         /* for a warm start; else NULL */
+    int64_t deadline;                 /* for the search, on g_get_monotonic_time's clock */
     void (*evaluated)(void *watcher); /* after each configuration; may be NULL */
     void *watcher;
 } tuning_plan_t;
@@ -54,7 +54,8 @@ void tuning_clear(tuning_t *tuning);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tuning_t, tuning_clear)
 
 /* Measures the baseline. Borrows what the plan points to. */
-bool tuning_start(const tuning_plan_t *plan, const program_t *const *programs, size_t count, tuning_t *tuning, GError **error);
+bool tuning_start(const tuning_plan_t *plan, const program_t *const *programs, size_t count,
+                  tuning_t *tuning, GError **error);
 
 /* It has started, and its baseline is ok, as the other steps need. */
 bool tuning_works(const tuning_t *tuning);

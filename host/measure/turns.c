@@ -1,7 +1,7 @@
 #include "measure/turns.h"
 
 claim_t claim_take(pipeline_t *pipeline, const char *kind, const digest_t *owner,
-                          const char *const *words)
+                   const char *const *words)
 {
     g_autoptr(GChecksum) sum = digest_begin();
     digest_add_text(sum, kind);
@@ -38,4 +38,3 @@ void slot_release(slot_t *pipeline)
     pipeline->busy--;
     g_cond_broadcast(&pipeline->changed);
 }
-

@@ -10,7 +10,8 @@ typedef struct {
     digest_t key;
 } claim_t;
 
-claim_t claim_take(pipeline_t *pipeline, const char *kind, const digest_t *owner, const char *const *words);
+claim_t claim_take(pipeline_t *pipeline, const char *kind, const digest_t *owner,
+                   const char *const *words);
 void claim_release(claim_t *claim);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(claim_t, claim_release)
 

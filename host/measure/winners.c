@@ -10,7 +10,7 @@ typedef struct {
     char *series; /* as series_key gives it */
     char *program;
     int64_t baseline; /* 0 until it is seen */
-    int64_t value;     /* likewise */
+    int64_t value;    /* likewise */
     config_t config;
 } winner_t;
 
@@ -78,8 +78,8 @@ static int most_gain_first(const void *left, const void *right)
     return (ratio_of(left) > ratio_of(right)) - (ratio_of(left) < ratio_of(right));
 }
 
-winners_t *winners_load(store_t *store, const backend_t *backend, const space_t *space, metric_t metric,
- GError **error)
+winners_t *winners_load(store_t *store, const backend_t *backend, const space_t *space,
+                        metric_t metric, GError **error)
 {
     g_autoptr(winners_t) winners = g_new(winners_t, 1);
     *winners = (winners_t){backend, space, metric, g_array_new(FALSE, FALSE, sizeof(winner_t))};

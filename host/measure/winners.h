@@ -9,10 +9,10 @@
 
 typedef struct winners winners_t;
 
-/* One for each series of this board and backend: its row with the least of `metric` that beats its -O3 and uses only
- * flags of the space. Later changes to the store do not reach them. */
-winners_t *winners_load(store_t *store, const backend_t *backend, const space_t *space, metric_t metric,
-                        GError **error);
+/* One for each series of this board and backend: its row with the least of `metric` that beats its
+ * -O3 and uses only flags of the space. Later changes to the store do not reach them. */
+winners_t *winners_load(store_t *store, const backend_t *backend, const space_t *space,
+                        metric_t metric, GError **error);
 void winners_free(winners_t *winners);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(winners_t, winners_free)
 

@@ -117,7 +117,10 @@ static void print_curves(const comparison_t *comparison)
 void report_comparison(const comparison_t *comparison, const backend_t *backend)
 {
     g_autofree char *counted = report_what_is_counted(backend);
-    printf("Counted: %s, against %s\n", counted, ((const program_t *)comparison->programs->pdata[0])->project != NULL ? "the project's own flags" : "-O3");
+    printf("Counted: %s, against %s\n", counted,
+           ((const program_t *)comparison->programs->pdata[0])->project != NULL
+               ? "the project's own flags"
+               : "-O3");
     printf("Budget: %zu. Seeds: %zu. Published methods search %s.\n\n", comparison->plan.budget,
            comparison->seeds, comparison->plan.full_space ? "the full space" : "their own spaces");
     print_programs(comparison);
@@ -151,10 +154,9 @@ json_t *report_json_comparison(const comparison_t *comparison, size_t program)
         tuning_plan_t plan = comparison_plan(comparison, i);
         json_array_append_new(searches, search_to_json(&plan, first + i));
     }
-    return json_pack(
-        "{so ss sI so sb so}", "program", report_json_text(name), "space",
-        comparison->plan.full_space ? "full" : "own", "budget", (json_int_t)comparison->plan.budget,
-        "baseline",
-        report_json_entry(first->panel, first->panel->baseline, 0),
-        "folded", first->panel->members[0].folded, "searches", searches);
+    return json_pack("{so ss sI so sb so}", "program", report_json_text(name), "space",
+                     comparison->plan.full_space ? "full" : "own", "budget",
+                     (json_int_t)comparison->plan.budget, "baseline",
+                     report_json_entry(first->panel, first->panel->baseline, 0), "folded",
+                     first->panel->members[0].folded, "searches", searches);
 }

@@ -4,27 +4,34 @@
 #include "report/wording.h"
 #include "store/findings.h"
 
-bool finding_save(const evaluator_t *evaluator, const program_t *program, const char *kind, const char *question, json_t *object, GError **error)
+bool finding_save(const evaluator_t *evaluator, const program_t *program, const char *kind,
+                  const char *question, json_t *object, GError **error)
 {
     const backend_t *backend = evaluator->backend;
     g_autofree char *suite = files_data_path("beebs");
     g_autofree char *bundled = g_canonicalize_filename(program->name, suite);
-    json_object_update_new(object, json_pack("{si ss so so so sI sb sb}", "version", FINDING_FORMAT_VERSION, "kind", kind,
-        "location", report_json_text(g_str_equal(program->path, bundled) ? program->name : program->path),
-        "board_location", report_json_text(backend->board->location),
-        "compiler", report_json_text(evaluator->pipeline->builder->toolchain->version),
-        "cycle_limit", (json_int_t)evaluator->limit,
-        "ignore_own_check", evaluator->leniency.ignore_own_check, "allow_suspect", evaluator->leniency.allow_suspect));
+    json_object_update_new(
+        object,
+        json_pack(
+            "{si ss so so so sI sb sb}", "version", FINDING_FORMAT_VERSION, "kind", kind,
+            "location",
+            report_json_text(g_str_equal(program->path, bundled) ? program->name : program->path),
+            "board_location", report_json_text(backend->board->location), "compiler",
+            report_json_text(evaluator->pipeline->builder->toolchain->version), "cycle_limit",
+            (json_int_t)evaluator->limit, "ignore_own_check", evaluator->leniency.ignore_own_check,
+            "allow_suspect", evaluator->leniency.allow_suspect));
     if (program->project != NULL) {
         json_t *files = json_array();
         for (guint i = 0; i < program->project->units->len; i++) {
             if (program->project->tuned[i]) {
-                json_array_append_new(files, report_json_text(project_unit(program->project, i)->name));
+                json_array_append_new(files,
+                                      report_json_text(project_unit(program->project, i)->name));
             }
         }
         json_object_set_new(object, "files", files);
     }
-    g_autofree char *key = g_strjoin(" ", kind, backend->board->name, backend->name, question, NULL);
+    g_autofree char *key =
+        g_strjoin(" ", kind, backend->board->name, backend->name, question, NULL);
     return store_put_finding(evaluator->pipeline->store, program->name, key, object, error);
 }
 
@@ -53,8 +60,11 @@ GStrv finding_words(const json_t *object, const char *key)
 const char *finding_objective_key(const json_t *finding, size_t objective)
 {
     bool has_cycles = !isnan(finding_number(json_object_get(finding, "baseline"), "cycles"));
-    const char *keys[METRICS] = {has_cycles ? "cycles" : "instructions", "own_bytes", "stack_bytes", "compile_seconds", "ram_bytes"};
-    int metric = measurement_name_index(metric_names, json_string_value(json_array_get(json_object_get(finding, "objectives"), objective)));
+    const char *keys[METRICS] = {has_cycles ? "cycles" : "instructions", "own_bytes", "stack_bytes",
+                                 "compile_seconds", "ram_bytes"};
+    int metric = measurement_name_index(
+        metric_names,
+        json_string_value(json_array_get(json_object_get(finding, "objectives"), objective)));
     return metric >= 0 ? keys[metric] : "";
 }
 
@@ -73,14 +83,16 @@ json_t *finding_choice(const json_t *finding, const char *pick, GError **error)
     const json_t *front = json_object_get(finding, "front");
     const char *program = finding_text(finding, "program");
     if (!json_is_true(json_object_get(finding, "meets_limits"))) {
-        fail(error, ERROR_USAGE, "the last search of %s found nothing that works and meets its limits", program);
+        fail(error, ERROR_USAGE,
+             "the last search of %s found nothing that works and meets its limits", program);
         return NULL;
     }
     if (front == NULL && pick == NULL && json_is_object(json_object_get(finding, "best"))) {
         return json_object_get(finding, "best");
     }
     if (json_array_size(front) == 0) {
-        fail(error, ERROR_USAGE, "%s has no front to --pick from; 'beebs-tune pareto' finds one", program);
+        fail(error, ERROR_USAGE, "%s has no front to --pick from; 'beebs-tune pareto' finds one",
+             program);
         return NULL;
     }
     g_auto(GStrv) objectives = finding_words(finding, "objectives");
@@ -96,6 +108,8 @@ json_t *finding_choice(const json_t *finding, const char *pick, GError **error)
     }
     g_autofree char *last = wording_point(json_array_size(front) - 1);
     g_autofree char *names = g_strjoinv(", ", objectives);
-    fail(error, ERROR_USAGE, "--pick one point of %s's front: A to %s, or one of %s for the least of that", program, last, names);
+    fail(error, ERROR_USAGE,
+         "--pick one point of %s's front: A to %s, or one of %s for the least of that", program,
+         last, names);
     return NULL;
 }

@@ -9,7 +9,8 @@
 
 /* Adds to `object` and stores it. `kind` is the command, and `question` whatever else tells it from
  * other answers about the program that should be kept. */
-bool finding_save(const evaluator_t *evaluator, const program_t *program, const char *kind, const char *question, json_t *object, GError **error);
+bool finding_save(const evaluator_t *evaluator, const program_t *program, const char *kind,
+                  const char *question, json_t *object, GError **error);
 
 /* "" and NAN for what is missing, so that a damaged finding is never a crash. Text is borrowed. */
 const char *finding_text(const json_t *object, const char *key);

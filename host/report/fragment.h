@@ -11,7 +11,8 @@ typedef struct {
 
 typedef struct {
     const char *summary; /* one line, for a comment */
-    /* For a project, of file_flags_t: the files that get flags. Else NULL, and `flags` are for all. */
+    /* For a project, of file_flags_t: the files that get flags. Else NULL, and `flags` are for all.
+     */
     const GArray *files;
     const char *const *flags;
 } fragment_t;

@@ -36,19 +36,24 @@ static void draw(const tuning_t *tuning)
     }
     for (guint i = 0; i < tuning->ranking.front->len; i++) {
         g_autofree char *name = wording_point(i);
-        add_mark(marks, panel, tuning->ranking.front->pdata[i], (char)(name[1] == '\0' ? name[0] : '*'));
+        add_mark(marks, panel, tuning->ranking.front->pdata[i],
+                 (char)(name[1] == '\0' ? name[0] : '*'));
     }
-    g_autofree char *heading = g_strdup_printf("%s against %s; letters are the front, and 1, 2, 3 and s the standard levels", wording_unit(panel, panel->axes.metrics[0]), wording_baseline(panel));
+    g_autofree char *heading = g_strdup_printf(
+        "%s against %s; letters are the front, and 1, 2, 3 and s the standard levels",
+        wording_unit(panel, panel->axes.metrics[0]), wording_baseline(panel));
     plot_print(marks, true, wording_unit(panel, panel->axes.metrics[1]), heading);
 }
 
-static void add_row(table_t *table, const panel_t *panel, const char *name, const entry_t *entry, const char *remark)
+static void add_row(table_t *table, const panel_t *panel, const char *name, const entry_t *entry,
+                    const char *remark)
 {
     table_cell(table, "%s", name);
     for (size_t axis = 0; axis < panel->axes.objectives; axis++) {
         bool is_ok = entry->status == STATUS_OK;
         table_count(table, is_ok ? llround(entry->trial.scores[axis]) : NO_VALUE);
-        table_cell(table, is_ok ? "%.3f" : "-", is_ok ? rating_vector(panel, entry, ALL_MEMBERS).at[axis] : 0);
+        table_cell(table, is_ok ? "%.3f" : "-",
+                   is_ok ? rating_vector(panel, entry, ALL_MEMBERS).at[axis] : 0);
     }
     table_cell(table, "%s", entry->status == STATUS_OK ? remark : status_names[entry->status]);
 }
@@ -59,7 +64,8 @@ static char *describe_standard(const tuning_t *tuning, const entry_t *standard)
     vector_t level = trial_vector(&standard->trial, axes);
     GString *text = g_string_new("");
     for (guint i = 0; i < tuning->ranking.front->len; i++) {
-        vector_t point = trial_vector(&((const entry_t *)tuning->ranking.front->pdata[i])->trial, axes);
+        vector_t point =
+            trial_vector(&((const entry_t *)tuning->ranking.front->pdata[i])->trial, axes);
         if (pareto_dominates(&point, &level)) {
             g_autofree char *name = wording_point(i);
             g_string_append_printf(text, "%s%s", text->len == 0 ? "dominated by " : ", ", name);
@@ -73,8 +79,10 @@ static void list(const tuning_t *tuning)
     const panel_t *panel = tuning->panel;
     const metric_t *metrics = panel->axes.metrics;
     bool has_third = panel->axes.objectives == MAX_OBJECTIVES;
-    g_autoptr(table_t) table = table_new(has_third ? "lrrrrrrl" : "lrrrrl", "point", wording_unit(panel, metrics[0]), "ratio", wording_unit(panel, metrics[1]), "ratio",
-                                         has_third ? wording_unit(panel, metrics[2]) : "flags", "ratio", "flags");
+    g_autoptr(table_t) table =
+        table_new(has_third ? "lrrrrrrl" : "lrrrrl", "point", wording_unit(panel, metrics[0]),
+                  "ratio", wording_unit(panel, metrics[1]), "ratio",
+                  has_third ? wording_unit(panel, metrics[2]) : "flags", "ratio", "flags");
     for (guint i = 0; i < tuning->ranking.front->len; i++) {
         const entry_t *entry = tuning->ranking.front->pdata[i];
         g_autofree char *name = wording_point(i);

@@ -42,7 +42,8 @@ json_t *report_json_measurement(const char *program, const backend_t *backend,
                         measurement->cycles == NO_VALUE ? json_null()
                                                         : json_boolean(!backend->unvalidated));
     if (measurement->timed_microseconds > 0) {
-        json_object_set_new(object, "compile_seconds", json_real((double)measurement->timed_microseconds / G_USEC_PER_SEC));
+        json_object_set_new(object, "compile_seconds",
+                            json_real((double)measurement->timed_microseconds / G_USEC_PER_SEC));
     }
     return object;
 }
@@ -70,7 +71,8 @@ void report_json_add_times(json_t *object, const tuning_t *tuning)
 
 json_t *report_json_entry(const panel_t *panel, const entry_t *entry, size_t member)
 {
-    return report_json_measurement(panel->members[member].program->name, panel->evaluator->backend, (const char *const *)entry->flags, &entry->measurements[member]);
+    return report_json_measurement(panel->members[member].program->name, panel->evaluator->backend,
+                                   (const char *const *)entry->flags, &entry->measurements[member]);
 }
 
 json_t *report_json_curve(const GArray *milestones)
@@ -93,8 +95,7 @@ json_t *report_json_real(double number)
 static json_t *finalist_json(const char *program, const backend_t *backend,
                              const finalist_t *finalist)
 {
-    return report_json_measurement(program, backend, finalist->flags,
-                                   &finalist->measurement);
+    return report_json_measurement(program, backend, finalist->flags, &finalist->measurement);
 }
 
 json_t *report_json_confirmation(const char *program, const backend_t *backend,
@@ -109,11 +110,10 @@ json_t *report_json_confirmation(const char *program, const backend_t *backend,
                               finalist_json(program, backend, &confirmation->finalists[i]));
     }
     const finalist_t *best = confirmation_best(confirmation);
-    return json_pack("{so so? so? so}", "baseline",
-                     finalist_json(program, backend, &confirmation->baseline),
-                     "best", best != NULL ? finalist_json(program, backend, best) : NULL, "ratio",
-                     best != NULL ? json_real(confirmation_ratio(confirmation)) : NULL, "finalists",
-                     finalists);
+    return json_pack(
+        "{so so? so? so}", "baseline", finalist_json(program, backend, &confirmation->baseline),
+        "best", best != NULL ? finalist_json(program, backend, best) : NULL, "ratio",
+        best != NULL ? json_real(confirmation_ratio(confirmation)) : NULL, "finalists", finalists);
 }
 
 char *report_json_line(json_t *value)

@@ -15,15 +15,20 @@ static const char *const location_keys[] = {"location", "board_location", NULL};
 static bool is_selected(const json_t *finding, const selection_t *selection)
 {
     const char *board = finding_text(json_object_get(finding, "baseline"), "board");
-    bool is_answer = json_object_get(finding, "front") != NULL || (selection->pick == NULL && json_object_get(finding, "best") != NULL);
+    bool is_answer = json_object_get(finding, "front") != NULL ||
+                     (selection->pick == NULL && json_object_get(finding, "best") != NULL);
     return is_answer && (selection->board == NULL || g_str_equal(selection->board, board)) &&
-           (selection->programs[0] == NULL || g_strv_contains(selection->programs, finding_text(finding, "program")));
+           (selection->programs[0] == NULL ||
+            g_strv_contains(selection->programs, finding_text(finding, "program")));
 }
 
 static json_t *reduce(const json_t *finding, const char *pick, GError **error)
 {
-    static const char *const kept[] = {"program", "location", "board_location", "compiler", "cycle_limit", "ignore_own_check", "allow_suspect",
-                                       "objectives", "limits", "meets_limits", "baseline", "files", NULL};
+    static const char *const kept[] = {
+        "program",     "location",         "board_location", "compiler",
+        "cycle_limit", "ignore_own_check", "allow_suspect",  "objectives",
+        "limits",      "meets_limits",     "baseline",       "files",
+        NULL};
     json_t *best = finding_choice(finding, pick, error);
     json_t *result = best != NULL ? json_pack("{si}", "version", FINDING_FORMAT_VERSION) : NULL;
     for (const char *const *key = kept; result != NULL && *key != NULL; key++) {
@@ -33,7 +38,8 @@ static json_t *reduce(const json_t *finding, const char *pick, GError **error)
     return result;
 }
 
-static json_t *select_latest(const json_t *findings, const char *source, const selection_t *selection, GError **error)
+static json_t *select_latest(const json_t *findings, const char *source,
+                             const selection_t *selection, GError **error)
 {
     g_autoptr(json_t) latest = json_object();
     for (size_t i = 0; i < json_array_size(findings); i++) {
@@ -47,12 +53,15 @@ static json_t *select_latest(const json_t *findings, const char *source, const s
         missing++;
     }
     if (*missing != NULL || json_object_size(latest) == 0) {
-        fail(error, ERROR_USAGE, "%s has no finished result of %s%s%s", source, selection->pick != NULL ? "'pareto'" : "'tune' or 'pareto'", *missing != NULL ? " for " : "", *missing != NULL ? *missing : "");
+        fail(error, ERROR_USAGE, "%s has no finished result of %s%s%s", source,
+             selection->pick != NULL ? "'pareto'" : "'tune' or 'pareto'",
+             *missing != NULL ? " for " : "", *missing != NULL ? *missing : "");
         return NULL;
     }
     g_autoptr(json_t) results = json_array();
     for (void *at = json_object_iter(latest); at != NULL; at = json_object_iter_next(latest, at)) {
-        if (json_array_append_new(results, reduce(json_object_iter_value(at), selection->pick, error)) != 0) {
+        if (json_array_append_new(
+                results, reduce(json_object_iter_value(at), selection->pick, error)) != 0) {
             return NULL;
         }
     }
@@ -70,20 +79,28 @@ static bool is_measurement(const json_t *measurement)
 {
     g_auto(GStrv) flags = finding_words(measurement, "flags");
     const json_t *array = json_object_get(measurement, "flags");
-    return json_is_array(array) && json_array_size(array) == g_strv_length(flags) && *finding_text(measurement, "board") != '\0' && *finding_text(measurement, "backend") != '\0';
+    return json_is_array(array) && json_array_size(array) == g_strv_length(flags) &&
+           *finding_text(measurement, "board") != '\0' &&
+           *finding_text(measurement, "backend") != '\0';
 }
 
 static bool check_result(const json_t *result, GError **error)
 {
     const json_t *front = json_object_get(result, "front");
     if (finding_number(result, "version") > FINDING_FORMAT_VERSION) {
-        return fail(error, ERROR_USAGE, "its version is newer than this beebs-tune reads (%d); upgrade beebs-tune", FINDING_FORMAT_VERSION);
+        return fail(error, ERROR_USAGE,
+                    "its version is newer than this beebs-tune reads (%d); upgrade beebs-tune",
+                    FINDING_FORMAT_VERSION);
     }
-    bool is_sound = *finding_text(result, "program") != '\0' && *finding_objective_key(result, 0) != '\0' && (json_is_array(front) || is_measurement(json_object_get(result, "best")));
+    bool is_sound = *finding_text(result, "program") != '\0' &&
+                    *finding_objective_key(result, 0) != '\0' &&
+                    (json_is_array(front) || is_measurement(json_object_get(result, "best")));
     for (size_t i = 0; i < json_array_size(front); i++) {
         is_sound = is_sound && is_measurement(json_array_get(front, i));
     }
-    return is_sound || fail(error, ERROR_USAGE, "not a result of 'tune' or 'pareto': it needs program, objectives, and best with its flags, board and backend");
+    return is_sound || fail(error, ERROR_USAGE,
+                            "not a result of 'tune' or 'pareto': it needs program, objectives, and "
+                            "best with its flags, board and backend");
 }
 
 static void make_absolute(json_t *result, const char *path)
@@ -108,9 +125,12 @@ json_t *saved_from_file(const char *path, const selection_t *selection, GError *
     const char *end = text + strlen(text);
     for (const char *at = text + strspn(text, " \t\n"); at < end; at += strspn(at, " \t\n")) {
         json_error_t where;
-        g_autoptr(json_t) result = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &where);
-        if (result == NULL ? !fail(error, ERROR_USAGE, "%s", where.text) : !check_result(result, error)) {
-            g_prefix_error(error, "%s:%zu: ", path, text_line_at(text, at) + (result == NULL ? (size_t)where.line - 1 : 0));
+        g_autoptr(json_t) result =
+            json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &where);
+        if (result == NULL ? !fail(error, ERROR_USAGE, "%s", where.text)
+                           : !check_result(result, error)) {
+            g_prefix_error(error, "%s:%zu: ", path,
+                           text_line_at(text, at) + (result == NULL ? (size_t)where.line - 1 : 0));
             return NULL;
         }
         make_absolute(result, path);
@@ -127,7 +147,8 @@ void saved_write(const json_t *results, const char *folder, GString *text)
         for (const char *const *key = location_keys; *key != NULL; key++) {
             if (g_path_is_absolute(finding_text(result, *key))) {
                 g_autofree char *way = files_relative(finding_text(result, *key), folder);
-                json_object_set_new(result, *key, json_sprintf("%s%s", strchr(way, '/') == NULL ? "./" : "", way));
+                json_object_set_new(
+                    result, *key, json_sprintf("%s%s", strchr(way, '/') == NULL ? "./" : "", way));
             }
         }
         g_autofree char *dump = json_dumps(result, JSON_INDENT(2) | JSON_REAL_PRECISION(15));

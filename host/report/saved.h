@@ -1,5 +1,5 @@
-/* Saved results, each one program's chosen flags with what they measured: a finding of `tune`, or of
- * `pareto` with one point as its `best`. */
+/* Saved results, each one program's chosen flags with what they measured: a finding of `tune`, or
+ * of `pareto` with one point as its `best`. */
 #ifndef REPORT_SAVED_H
 #define REPORT_SAVED_H
 

@@ -3,13 +3,14 @@
 #define REPORT_TERMINAL_H
 
 #include "build/program.h"
-#include "target/backend.h"
 #include "measure/profile.h"
+#include "target/backend.h"
 
 /* As in "cycles on the simulator of stm32vldiscovery". The caller frees it. */
 char *report_what_is_counted(const backend_t *backend);
 
-/* `programs` holds program_t, and the array has an entry for each. Entries that are not `done` are left out. */
+/* `programs` holds program_t, and the array has an entry for each. Entries that are not `done` are
+ * left out. */
 void report_measurements(const backend_t *backend, const char *const *flags,
                          const GPtrArray *programs, const measurement_t *measurements,
                          const bool *done);

@@ -22,7 +22,9 @@ static void print_flag_table(const GPtrArray *levels)
         g_autoptr(GString) marks = g_string_new("");
         for (guint i = 0; i < levels->len; i++) {
             const entry_t *level = levels->pdata[i];
-            g_string_append(marks, g_strv_contains((const char *const *)level->flags, flags->pdata[f]) ? "x  " : ".  ");
+            g_string_append(
+                marks, g_strv_contains((const char *const *)level->flags, flags->pdata[f]) ? "x  "
+                                                                                           : ".  ");
         }
         table_cell(table, "%s", (const char *)flags->pdata[f]);
         table_cell(table, "%s", marks->str);
@@ -47,7 +49,8 @@ static void print_sensitivities(const panel_t *panel, const generality_t *genera
     if (has_front) {
         puts("\nSensitivity: hypervolume against that of the program's own front.\n");
     } else {
-        printf("\nSensitivity: the fewest %s against %s.\n\n", wording_unit(panel, panel->axes.metrics[0]), wording_baseline(panel));
+        printf("\nSensitivity: the fewest %s against %s.\n\n",
+               wording_unit(panel, panel->axes.metrics[0]), wording_baseline(panel));
     }
     table_print(table);
 }
@@ -58,11 +61,14 @@ static void print_left_out(const panel_t *panel, const generality_t *generality)
     const double *ratings = generality->on_left_out;
     printf("\nLeft out: the same search without %s", names);
     if (panel->axes.objectives > 1) {
-        printf(" gives a hypervolume of %.4f there, and the standard levels %.4f. Of its levels, %zu fail or break a limit there.\n", ratings[RATED_SHARED], ratings[RATED_STANDARD], generality->unfit);
+        printf(" gives a hypervolume of %.4f there, and the standard levels %.4f. Of its levels, "
+               "%zu fail or break a limit there.\n",
+               ratings[RATED_SHARED], ratings[RATED_STANDARD], generality->unfit);
     } else if (isnan(ratings[RATED_SHARED])) {
         puts(" gives flags that fail or break a limit there.");
     } else {
-        printf(" gives %.3f of %s's %s there.\n", ratings[RATED_SHARED], wording_baseline(panel), wording_unit(panel, panel->axes.metrics[0]));
+        printf(" gives %.3f of %s's %s there.\n", ratings[RATED_SHARED], wording_baseline(panel),
+               wording_unit(panel, panel->axes.metrics[0]));
     }
 }
 
@@ -70,7 +76,8 @@ void report_together(const study_t *study)
 {
     const tuning_t *tuning = &study->tuning;
     if (tuning->panel->axes.objectives == 1) {
-        g_autofree char *flags = wording_flags((const char *const *)ranking_best(&tuning->ranking)->flags);
+        g_autofree char *flags =
+            wording_flags((const char *const *)ranking_best(&tuning->ranking)->flags);
         printf("\nFlags for all: %s\n", flags);
     } else if (tuning_meets_limits(tuning)) {
         print_flag_table(tuning->ranking.front);

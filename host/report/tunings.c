@@ -30,7 +30,9 @@ static void add_member(table_t *table, const tuning_t *tuning, size_t member)
         for (int column = 0; column < 4; column++) {
             table_count(table, NO_VALUE);
         }
-        table_cell(table, "%s at %s%s%s", status_names[before->outcome.status], wording_baseline(panel), before->outcome.message[0] != '\0' ? ": " : "", before->outcome.message);
+        table_cell(table, "%s at %s%s%s", status_names[before->outcome.status],
+                   wording_baseline(panel), before->outcome.message[0] != '\0' ? ": " : "",
+                   before->outcome.message);
         return;
     }
     g_autofree char *flags = wording_flags((const char *const *)best->flags);
@@ -51,7 +53,8 @@ static void print_by_file(const entry_t *best)
     for (GStrv word = best->flags; *word != NULL; word++) {
         const char *file = scope_file(*word);
         if (file != NULL || word == best->flags) {
-            g_auto(GStrv) flags = scope_flags_for((const char *const *)best->flags, file != NULL ? file : "");
+            g_auto(GStrv) flags =
+                scope_flags_for((const char *const *)best->flags, file != NULL ? file : "");
             g_autofree char *line = wording_flags((const char *const *)flags);
             table_cell(table, "%s", file != NULL ? file : "(the other tuned files)");
             table_cell(table, "%s", line);
@@ -59,7 +62,8 @@ static void print_by_file(const entry_t *best)
     }
     putchar('\n');
     table_print(table);
-    puts("\n'beebs-tune export --format make' (or cmake, platformio, response) writes them for your build.");
+    puts("\n'beebs-tune export --format make' (or cmake, platformio, response) writes them for "
+         "your build.");
 }
 
 static void print_caveats(const tuning_t *tuning)
@@ -69,12 +73,15 @@ static void print_caveats(const tuning_t *tuning)
     for (size_t m = 0; m < panel->count; m++) {
         const char *name = panel->members[m].program->name;
         if (panel->members[m].folded) {
-            printf("%s: -O3 folds away nearly all of its work, so it is left out of the mean. Give it input that the compiler cannot see.\n", name);
+            printf("%s: -O3 folds away nearly all of its work, so it is left out of the mean. Give "
+                   "it input that the compiler cannot see.\n",
+                   name);
         }
         if (suspect != NULL && suspect->measurements[m].outcome.status == STATUS_SUSPECT) {
             g_autofree char *flags = text_join_words((const char *const *)suspect->flags);
             g_autofree char *time = text_count(measurement_time(&suspect->measurements[m]));
-            printf("%s: set aside as suspect (see --allow-suspect): %s %s with %s\n", name, time, wording_unit(panel, METRIC_TIME), flags);
+            printf("%s: set aside as suspect (see --allow-suspect): %s %s with %s\n", name, time,
+                   wording_unit(panel, METRIC_TIME), flags);
         }
     }
     if (tuning_works(tuning) && !tuning_meets_limits(tuning)) {
@@ -90,7 +97,9 @@ static void add_confirmation(table_t *table, const confirmation_t *confirmation)
 {
     const finalist_t *best = confirmation_best(confirmation);
     const measurement_t *baseline = &confirmation->baseline.measurement;
-    const outcome_t *outcome = baseline->outcome.status != STATUS_OK ? &baseline->outcome : &confirmation->finalists[0].measurement.outcome;
+    const outcome_t *outcome = baseline->outcome.status != STATUS_OK
+                                   ? &baseline->outcome
+                                   : &confirmation->finalists[0].measurement.outcome;
     table_count(table, baseline->cycles);
     table_count(table, best != NULL ? best->measurement.cycles : NO_VALUE);
     if (best == NULL) {
@@ -103,14 +112,16 @@ static void add_confirmation(table_t *table, const confirmation_t *confirmation)
     if (best == &confirmation->finalists[0]) {
         table_cell(table, "as above");
     } else {
-        table_cell(table, "those above were %s here; use %s", outcome->status == STATUS_OK ? "slower" : status_names[outcome->status], flags);
+        table_cell(table, "those above were %s here; use %s",
+                   outcome->status == STATUS_OK ? "slower" : status_names[outcome->status], flags);
     }
 }
 
 static void print_confirmations(const study_t *studies, size_t count, const char *baseline)
 {
     g_autofree char *heading = g_strconcat(baseline, " cycles", NULL);
-    g_autoptr(table_t) table = table_new("lrrrl", "program", heading, "best cycles", "gain", "flags");
+    g_autoptr(table_t) table =
+        table_new("lrrrl", "program", heading, "best cycles", "gain", "flags");
     const backend_t *board = NULL;
     for (const study_t *study = studies; study < studies + count; study++) {
         for (size_t m = 0; study->board != NULL && m < study->tuning.panel->count; m++) {
@@ -142,7 +153,9 @@ static void print_mean(const study_t *studies, size_t count, const panel_t *any)
         }
     }
     if (averaged > 1) {
-        printf("\nGeometric mean of %u programs: %.3f of %s's %s\n", averaged, exp(log_sum / averaged), wording_baseline(any), wording_unit(any, any->axes.metrics[0]));
+        printf("\nGeometric mean of %u programs: %.3f of %s's %s\n", averaged,
+               exp(log_sum / averaged), wording_baseline(any),
+               wording_unit(any, any->axes.metrics[0]));
     }
 }
 
@@ -157,9 +170,12 @@ void report_tunings(const study_t *studies, size_t count)
     }
     metric_t objective = any->axes.metrics[0];
     g_autofree char *counted = report_what_is_counted(any->evaluator->backend);
-    g_autofree char *baseline = g_strjoin(" ", wording_baseline(any), wording_unit(any, objective), NULL);
+    g_autofree char *baseline =
+        g_strjoin(" ", wording_baseline(any), wording_unit(any, objective), NULL);
     g_autofree char *best = g_strconcat("best ", wording_unit(any, objective), NULL);
-    g_autoptr(table_t) table = table_new("lrrrrl", "program", baseline, best, "gain", objective == METRIC_TIME ? "size" : wording_unit(any, METRIC_TIME), "flags");
+    g_autoptr(table_t) table =
+        table_new("lrrrrl", "program", baseline, best, "gain",
+                  objective == METRIC_TIME ? "size" : wording_unit(any, METRIC_TIME), "flags");
     for (const study_t *study = studies; study < studies + count; study++) {
         for (size_t m = 0; study->tuning.panel != NULL && m < study->tuning.panel->count; m++) {
             add_member(table, &study->tuning, m);

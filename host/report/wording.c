@@ -4,7 +4,8 @@
 
 const char *wording_unit(const panel_t *panel, metric_t metric)
 {
-    const char *units[METRICS] = {panel->evaluator->backend->unit, "own bytes", "stack bytes", "µs to compile", "RAM bytes"};
+    const char *units[METRICS] = {panel->evaluator->backend->unit, "own bytes", "stack bytes",
+                                  "µs to compile", "RAM bytes"};
     return units[metric];
 }
 
@@ -41,8 +42,10 @@ char *wording_missed_limits(const tuning_t *tuning)
             if (limit != NO_VALUE && value > limit) {
                 g_autofree char *has = text_count(value);
                 g_autofree char *most = text_count(limit);
-                g_string_append_printf(text, " %s has %s %s, and --max-%s allows %s.", panel->members[m].program->name, has,
-                                       metric == METRIC_FLASH ? "bytes of flash" : wording_unit(panel, metric), metric_names[metric], most);
+                g_string_append_printf(
+                    text, " %s has %s %s, and --max-%s allows %s.", panel->members[m].program->name,
+                    has, metric == METRIC_FLASH ? "bytes of flash" : wording_unit(panel, metric),
+                    metric_names[metric], most);
             }
         }
     }

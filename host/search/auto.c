@@ -66,7 +66,8 @@ static config_t kick(const state_t *state, config_t config)
     const space_t *space = state->problem->space;
     for (int changes = 0; changes < KICK; changes++) {
         gint32 option = g_rand_int_range(state->random, 0, (gint32)space->count);
-        config.choice[option] = (uint8_t)g_rand_int_range(state->random, 0, space->options[option].choices);
+        config.choice[option] =
+            (uint8_t)g_rand_int_range(state->random, 0, space->options[option].choices);
     }
     return config;
 }

@@ -4,7 +4,8 @@
 
 /* A failure counts as this much worse, and nothing counts as more. */
 #define WORST_CHANGE 0.4
-/* The share of its odds that a move which did nothing has back, once the code is quite different. */
+/* The share of its odds that a move which did nothing has back, once the code is quite different.
+ */
 #define REAWAKENING 0.4
 
 enum {
@@ -25,14 +26,15 @@ typedef struct {
 
 struct belief {
     const problem_t *problem;
-    GArray *evidence; /* of evidence_t, oldest first */
+    GArray *evidence;     /* of evidence_t, oldest first */
     sameness_t *sameness; /* by move */
 };
 
 belief_t *belief_new(const problem_t *problem)
 {
     belief_t *belief = g_new(belief_t, 1);
-    *belief = (belief_t){problem, g_array_new(FALSE, FALSE, sizeof(evidence_t)), g_new0(sameness_t, problem->prior->first_move[problem->space->count])};
+    *belief = (belief_t){problem, g_array_new(FALSE, FALSE, sizeof(evidence_t)),
+                         g_new0(sameness_t, problem->prior->first_move[problem->space->count])};
     return belief;
 }
 
@@ -48,13 +50,16 @@ static bool same_code(const trial_t *a, const trial_t *b)
     return a->image.text[0] != '\0' && digest_equal(&a->image, &b->image);
 }
 
-static void note_sameness(const belief_t *belief, const trial_t *where, const config_t *a, const config_t *b)
+static void note_sameness(const belief_t *belief, const trial_t *where, const config_t *a,
+                          const config_t *b)
 {
     const prior_t *prior = belief->problem->prior;
     for (size_t i = 0; i < belief->problem->space->count; i++) {
         if (a->choice[i] != b->choice[i]) {
-            belief->sameness[prior_move(prior, i, a->choice[i])] = (sameness_t){true, b->choice[i], *where};
-            belief->sameness[prior_move(prior, i, b->choice[i])] = (sameness_t){true, a->choice[i], *where};
+            belief->sameness[prior_move(prior, i, a->choice[i])] =
+                (sameness_t){true, b->choice[i], *where};
+            belief->sameness[prior_move(prior, i, b->choice[i])] =
+                (sameness_t){true, a->choice[i], *where};
         }
     }
 }
@@ -86,7 +91,8 @@ void belief_observe(belief_t *belief, const trial_t *from, const trial_t *trial)
  * and size. */
 static double staleness(const trial_t *there, const trial_t *here)
 {
-    double distance = 0.08 + 3 * fabs(log(here->scores[0] / there->scores[0])) + 0.3 * fabs(log(here->bytes / there->bytes));
+    double distance = 0.08 + 3 * fabs(log(here->scores[0] / there->scores[0])) +
+                      0.3 * fabs(log(here->bytes / there->bytes));
     return same_code(here, there) ? 0 : -expm1(-distance);
 }
 
@@ -96,11 +102,14 @@ static double spread_of(double change, double stale)
     return 0.001 + 0.18 * fabs(change) + stale * (0.02 + 0.4 * fabs(change));
 }
 
-static odds_t find_odds(const belief_t *belief, const trial_t *here, setting_t setting, metric_t metric)
+static odds_t find_odds(const belief_t *belief, const trial_t *here, setting_t setting,
+                        metric_t metric)
 {
     odds_t odds = odds_of_move(belief->problem, &here->config, setting, metric);
-    const sameness_t *sameness = &belief->sameness[prior_move(belief->problem->prior, setting.option, setting.choice)];
-    if (metric != METRIC_COMPILE_TIME && sameness->seen && sameness->other == here->config.choice[setting.option]) {
+    const sameness_t *sameness =
+        &belief->sameness[prior_move(belief->problem->prior, setting.option, setting.choice)];
+    if (metric != METRIC_COMPILE_TIME && sameness->seen &&
+        sameness->other == here->config.choice[setting.option]) {
         float doubt = (float)(REAWAKENING * staleness(&sameness->where, here));
         for (size_t size = 0; size < SIZES; size++) {
             odds.of[size] *= size != SIZE_NONE ? doubt : 1;
@@ -114,7 +123,8 @@ static bool may_matter(const belief_t *belief, const aim_t *aim, setting_t setti
 {
     const float negligible = 0.002F;
     for (size_t lane = 0; lane < aim->count; lane++) {
-        odds_t odds = find_odds(belief, &aim->from, setting, belief->problem->axes.metrics[aim->axes[lane]]);
+        odds_t odds =
+            find_odds(belief, &aim->from, setting, belief->problem->axes.metrics[aim->axes[lane]]);
         float active = 0;
         for (size_t size = 0; size < SIZES; size++) {
             active += size != SIZE_NONE ? odds.of[size] : 0;
@@ -131,9 +141,13 @@ static void add_evidence(const belief_t *belief, const evidence_t *evidence, con
                          size_t axis, const size_t *unknowns, inference_t *inference)
 {
     const problem_t *problem = belief->problem;
-    double change = evidence->to.cost == COST_FAILED ? WORST_CHANGE : fmin(log(evidence->to.scores[axis] / evidence->from.scores[axis]), WORST_CHANGE);
+    double change =
+        evidence->to.cost == COST_FAILED
+            ? WORST_CHANGE
+            : fmin(log(evidence->to.scores[axis] / evidence->from.scores[axis]), WORST_CHANGE);
     double noise = problem->axes.metrics[axis] == METRIC_COMPILE_TIME ? COMPILE_TIME_NOISE : 0;
-    inference_add_sum(inference, (float)change, (float)(noise + spread_of(change, staleness(&evidence->from, here))));
+    inference_add_sum(inference, (float)change,
+                      (float)(noise + spread_of(change, staleness(&evidence->from, here))));
     for (size_t i = 0; i < problem->space->count; i++) {
         size_t from = unknowns[prior_move(problem->prior, i, evidence->from.config.choice[i])];
         size_t to = unknowns[prior_move(problem->prior, i, evidence->to.config.choice[i])];
@@ -146,7 +160,8 @@ static void add_evidence(const belief_t *belief, const evidence_t *evidence, con
     }
 }
 
-static void sample_axis(const belief_t *belief, const aim_t *aim, size_t lane, GRand *random, GArray *outlooks)
+static void sample_axis(const belief_t *belief, const aim_t *aim, size_t lane, GRand *random,
+                        GArray *outlooks)
 {
     const problem_t *problem = belief->problem;
     size_t axis = aim->axes[lane];
@@ -159,7 +174,8 @@ static void sample_axis(const belief_t *belief, const aim_t *aim, size_t lane, G
     }
     g_autoptr(inference_t) inference = inference_new(odds, outlooks->len, g_rand_int(random));
     for (guint i = 0; i < belief->evidence->len; i++) {
-        add_evidence(belief, &g_array_index(belief->evidence, evidence_t, i), &aim->from, axis, unknowns, inference);
+        add_evidence(belief, &g_array_index(belief->evidence, evidence_t, i), &aim->from, axis,
+                     unknowns, inference);
     }
     int16_t units[SIZES];
     for (size_t size = 0; size < SIZES; size++) {
@@ -192,7 +208,8 @@ GArray *belief_sample(const belief_t *belief, const aim_t *aim, GRand *random)
     for (size_t i = 0; i < space->count; i++) {
         for (uint8_t choice = 0; choice < space->options[i].choices; choice++) {
             setting_t setting = {i, choice};
-            if (odds_is_move(space, &aim->from.config, setting) && may_matter(belief, aim, setting)) {
+            if (odds_is_move(space, &aim->from.config, setting) &&
+                may_matter(belief, aim, setting)) {
                 g_array_set_size(outlooks, outlooks->len + 1);
                 g_array_index(outlooks, outlook_t, outlooks->len - 1).setting = setting;
             }

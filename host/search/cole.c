@@ -108,7 +108,8 @@ static void propose(void *context, GArray *batch)
 {
     const state_t *state = context;
     const space_t *space = state->problem->space;
-    for (size_t i = 0; state->idle_generations < PATIENCE && i < (size_t)POPULATIONS * POPULATION; i++) {
+    for (size_t i = 0; state->idle_generations < PATIENCE && i < (size_t)POPULATIONS * POPULATION;
+         i++) {
         config_t config = {0};
         if (state->archives[0]->len > 0) {
             int draws = 0;
@@ -131,7 +132,8 @@ static entity_t entity_of(const problem_t *problem, const trial_t *trial)
     entity_t entity = {.config = trial->config};
     for (size_t i = 0; i < problem->space->count; i++) {
         bool is_switch = problem->space->options[i].kind == OPTION_SWITCH;
-        entity.flags += is_switch ? trial->config.choice[i] == CHOICE_ON : i != SPACE_LEVEL && trial->config.choice[i] != CHOICE_UNSET;
+        entity.flags += is_switch ? trial->config.choice[i] == CHOICE_ON
+                                  : i != SPACE_LEVEL && trial->config.choice[i] != CHOICE_UNSET;
     }
     for (size_t axis = 0; axis < axes->objectives; axis++) {
         double *at = &entity.position.at[axis];

@@ -21,7 +21,8 @@ static margins_t margins_at_start(const aim_t *aim)
 {
     margins_t margins;
     for (size_t lane = 0; lane < aim->count; lane++) {
-        double units = ceil(log(aim->from.scores[aim->axes[lane]] / aim->scores[lane]) / EFFECT_UNIT);
+        double units =
+            ceil(log(aim->from.scores[aim->axes[lane]] / aim->scores[lane]) / EFFECT_UNIT);
         for (size_t world = 0; world < WORLDS; world++) {
             margins.above[lane][world] = (int16_t)CLAMP(units, -MOST_OFFSET, MOST_OFFSET);
         }
@@ -31,7 +32,8 @@ static margins_t margins_at_start(const aim_t *aim)
 
 /* A world's loss is its first margin, or that of a bound which it breaks by more. Fills `losses`
  * with the less of that and what the batch has reached, and returns their sum. */
-static int32_t find_losses(const composer_t *composer, const margins_t *margins, const outlook_t *move, int16_t *restrict losses)
+static int32_t find_losses(const composer_t *composer, const margins_t *margins,
+                           const outlook_t *move, int16_t *restrict losses)
 {
     for (size_t world = 0; world < WORLDS; world++) {
         losses[world] = (int16_t)(margins->above[0][world] + move->effects[0][world]);
@@ -95,7 +97,8 @@ config_t composer_next(composer_t *composer)
         config.choice[best->setting.option] = best->setting.choice;
         for (size_t lane = 0; lane < composer->aim->count; lane++) {
             for (size_t world = 0; world < WORLDS; world++) {
-                margins.above[lane][world] = (int16_t)(margins.above[lane][world] + best->effects[lane][world]);
+                margins.above[lane][world] =
+                    (int16_t)(margins.above[lane][world] + best->effects[lane][world]);
             }
         }
     }

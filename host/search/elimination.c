@@ -44,8 +44,7 @@ static void list_changes(const state_t *state)
             if (choice == start->choice[i]) {
                 continue;
             }
-            if (option->kind == OPTION_SWITCH ? choice == toggled
-                                              : state->problem->full_space) {
+            if (option->kind == OPTION_SWITCH ? choice == toggled : state->problem->full_space) {
                 change_t change = {{i, choice}, COST_FAILED};
                 g_array_append_val(state->changes, change);
             }

@@ -166,7 +166,8 @@ static void pass_blame(const inference_t *inference, const sum_t *sum)
             blamed = term;
         }
     }
-    const term_t *other = terms + (size_t)(draw_fraction(inference) * (float)sum->terms) % sum->terms;
+    const term_t *other =
+        terms + (size_t)(draw_fraction(inference) * (float)sum->terms) % sum->terms;
     int mirror = blamed->sign == other->sign ? 1 : -1;
     uint8_t from = inference->sizes[blamed->unknown];
     uint8_t to = inference->sizes[other->unknown];

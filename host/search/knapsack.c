@@ -24,12 +24,14 @@ static GArray *keep_unbeaten(GArray *sums)
     g_array_sort(sums, cheapest_first);
     for (guint i = 0; i < sums->len; i++) {
         const sum_t *sum = &g_array_index(sums, sum_t, i);
-        if (kept->len == 0 || sum->costs.at[1] < g_array_index(kept, sum_t, kept->len - 1).costs.at[1]) {
+        if (kept->len == 0 ||
+            sum->costs.at[1] < g_array_index(kept, sum_t, kept->len - 1).costs.at[1]) {
             g_array_append_vals(kept, sum, 1);
         }
     }
     for (size_t i = 0; kept->len > KNAPSACK_MOST_SUMS && i < KNAPSACK_MOST_SUMS; i++) {
-        g_array_index(kept, sum_t, i) = g_array_index(kept, sum_t, i * (kept->len - 1) / (KNAPSACK_MOST_SUMS - 1));
+        g_array_index(kept, sum_t, i) =
+            g_array_index(kept, sum_t, i * (kept->len - 1) / (KNAPSACK_MOST_SUMS - 1));
     }
     return g_array_set_size(kept, MIN(kept->len, KNAPSACK_MOST_SUMS));
 }
@@ -44,7 +46,8 @@ knapsack_t *knapsack_new(const GPtrArray *lists)
         const GArray *options = lists->pdata[list];
         g_autoptr(GArray) sums = g_array_new(FALSE, FALSE, sizeof(sum_t));
         for (guint i = 0; i < before->len * options->len; i++) {
-            sum_t sum = {g_array_index(before, sum_t, i / options->len).costs, i / options->len, i % options->len};
+            sum_t sum = {g_array_index(before, sum_t, i / options->len).costs, i / options->len,
+                         i % options->len};
             sum.costs.at[0] += g_array_index(options, vector_t, sum.pick).at[0];
             sum.costs.at[1] += g_array_index(options, vector_t, sum.pick).at[1];
             g_array_append_val(sums, sum);

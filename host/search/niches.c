@@ -1,6 +1,6 @@
 #include "search/niches.h"
 
-#define WIDTH 1.4 /* of a niche, as a ratio of sizes */
+#define WIDTH 1.4  /* of a niche, as a ratio of sizes */
 #define PATIENCE 8 /* trials */
 
 /* In the logarithm of cost. */
@@ -11,7 +11,8 @@
 
 void niches_offer(niches_t *niches, const trial_t *trial)
 {
-    if (trial_is_feasible(trial, niches->axes) && (niches->best == 0 || trial->scores[0] < niches->best)) {
+    if (trial_is_feasible(trial, niches->axes) &&
+        (niches->best == 0 || trial->scores[0] < niches->best)) {
         niches->best = trial->scores[0];
     }
     size_t place = (size_t)(log(MAX(trial->bytes, 1)) / log(WIDTH));
@@ -37,7 +38,8 @@ aim_t niches_aim(niches_t *niches, size_t trials)
 {
     niche_t *chosen = niches->niches;
     for (niche_t *niche = niches->niches; niche < niches->niches + NICHES; niche++) {
-        if (niche->filled && (!chosen->filled || promise(niches, niche) > promise(niches, chosen))) {
+        if (niche->filled &&
+            (!chosen->filled || promise(niches, niche) > promise(niches, chosen))) {
             chosen = niche;
         }
     }

@@ -1,6 +1,7 @@
 #include "search/odds.h"
 
-#define SMOOTHING 0.2 /* the share of the training programs' effects that is taken as any change */
+#define SMOOTHING 0.2 /* the share of the training programs' effects that is taken as any change   \
+                       */
 #define HOPE 0.5      /* gains are rarer from a tuned configuration than from a plain level */
 /* The chance of a move that never did anything to a training program, or was never tried on one. */
 #define UNSEEN 0.02
@@ -37,7 +38,8 @@ bool odds_is_move(const space_t *space, const config_t *from, setting_t to)
     if (!restates(space, from, to)) {
         return current != to.choice;
     }
-    return current == CHOICE_UNSET && !(to.choice == CHOICE_ON && from->choice[SPACE_LEVEL] == prior_base_level(space, from));
+    return current == CHOICE_UNSET &&
+           !(to.choice == CHOICE_ON && from->choice[SPACE_LEVEL] == prior_base_level(space, from));
 }
 
 odds_t odds_of_move(const problem_t *problem, const config_t *from, setting_t to, metric_t metric)
@@ -45,7 +47,8 @@ odds_t odds_of_move(const problem_t *problem, const config_t *from, setting_t to
     const space_t *space = problem->space;
     const prior_t *prior = problem->prior;
     bool undoes = restates(space, from, to);
-    setting_t current = {to.option, undoes ? (uint8_t)(CHOICE_ON + CHOICE_OFF - to.choice) : from->choice[to.option]};
+    setting_t current = {to.option, undoes ? (uint8_t)(CHOICE_ON + CHOICE_OFF - to.choice)
+                                           : from->choice[to.option]};
     const double *before = prior_changes(prior, space, from, current, metric);
     const double *after = prior_changes(prior, space, from, to, metric);
     odds_t odds = {{0}};
@@ -56,11 +59,14 @@ odds_t odds_of_move(const problem_t *problem, const config_t *from, setting_t to
         odds.of[size] += (float)weight;
         active += weight;
     }
-    bool is_untried = prior->programs == 0 || g_str_equal(space->options[to.option].family, SPACE_OWN_FAMILY) || g_str_equal(space->options[to.option].family, "fast-maths");
+    bool is_untried = prior->programs == 0 ||
+                      g_str_equal(space->options[to.option].family, SPACE_OWN_FAMILY) ||
+                      g_str_equal(space->options[to.option].family, "fast-maths");
     double unknown = SMOOTHING * active + (is_untried ? UNTRIED : undoes ? UNSEEN / 4 : UNSEEN);
     float total = 0;
     for (size_t size = 0; size < SIZES; size++) {
-        double chance = (1 - SMOOTHING) * (double)odds.of[size] + unknown * (double)any_change[size];
+        double chance =
+            (1 - SMOOTHING) * (double)odds.of[size] + unknown * (double)any_change[size];
         odds.of[size] = (float)(size < SIZE_NONE ? HOPE * chance : chance);
         total += odds.of[size];
     }

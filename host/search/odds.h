@@ -1,4 +1,5 @@
-/* The chances of a move's effects before any evidence, from what it did to the training programs. */
+/* The chances of a move's effects before any evidence, from what it did to the training programs.
+ */
 #ifndef SEARCH_ODDS_H
 #define SEARCH_ODDS_H
 

@@ -1,6 +1,8 @@
 #include "search/opening.h"
 
-enum { ANCHORS = 8 };
+enum {
+    ANCHORS = 8
+};
 
 /* How much an anchor adds to the best change that each program has been `served`. */
 static double added_gain(const prior_t *prior, size_t anchor, const double *served)
@@ -12,6 +14,19 @@ static double added_gain(const prior_t *prior, size_t anchor, const double *serv
     return gain;
 }
 
+/* No training program can speak for them, and their author thought them worth a try. */
+static void add_own_choices(const problem_t *problem, GArray *configs)
+{
+    for (size_t i = 0; i < problem->space->count; i++) {
+        const option_t *option = &problem->space->options[i];
+        for (uint8_t choice = 1; g_str_equal(option->family, SPACE_OWN_FAMILY) && choice < option->choices; choice++) {
+            config_t config = problem->baseline.config;
+            config.choice[i] = choice;
+            g_array_append_val(configs, config);
+        }
+    }
+}
+
 GArray *opening_choose(const problem_t *problem)
 {
     const prior_t *prior = problem->prior;
@@ -19,6 +34,7 @@ GArray *opening_choose(const problem_t *problem)
     if (problem->earlier != NULL) {
         g_array_append_vals(configs, problem->earlier->data, problem->earlier->len);
     }
+    add_own_choices(problem, configs);
     /* Anchors won on speed alone. */
     size_t anchors = 0;
     for (size_t axis = 0; axis < problem->axes.objectives; axis++) {

@@ -25,7 +25,8 @@ static int least_first(const void *left, const void *right, void *dimension)
 }
 
 /* In slices across the last dimension. */
-double pareto_hypervolume(const vector_t *points, size_t count, size_t objectives, const vector_t *reference)
+double pareto_hypervolume(const vector_t *points, size_t count, size_t objectives,
+                          const vector_t *reference)
 {
     if (objectives == 0) {
         return count > 0;

@@ -19,6 +19,7 @@ bool pareto_dominates(const vector_t *a, const vector_t *b);
 
 /* The volume, in the first `objectives` dimensions, that the points cover and that covers
  * `reference`. */
-double pareto_hypervolume(const vector_t *points, size_t count, size_t objectives, const vector_t *reference);
+double pareto_hypervolume(const vector_t *points, size_t count, size_t objectives,
+                          const vector_t *reference);
 
 #endif

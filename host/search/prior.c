@@ -27,8 +27,9 @@ static void copy_speakers(const GArray *speakers, const double *by_program, doub
     }
 }
 
-static bool read_changes(const prior_t *prior, const space_t *space, json_t *table, size_t all_programs,
-                         const GArray *speakers, double *changes, GError **error)
+static bool read_changes(const prior_t *prior, const space_t *space, json_t *table,
+                         size_t all_programs, const GArray *speakers, double *changes,
+                         GError **error)
 {
     g_autofree double *by_program = g_new(double, all_programs + 1);
     for (void *at = json_object_iter(table); at != NULL; at = json_object_iter_next(table, at)) {
@@ -37,7 +38,9 @@ static bool read_changes(const prior_t *prior, const space_t *space, json_t *tab
             return false;
         }
         if (space_find(space, json_object_iter_key(at), &setting)) {
-            copy_speakers(speakers, by_program, changes + prior_move(prior, setting.option, setting.choice) * prior->programs);
+            copy_speakers(speakers, by_program,
+                          changes +
+                              prior_move(prior, setting.option, setting.choice) * prior->programs);
         }
     }
     return true;
@@ -80,7 +83,8 @@ static void read_anchors(prior_t *prior, const space_t *space, const portfolio_t
     }
 }
 
-prior_t *prior_new(json_t *learnt, const space_t *space, const char *const *left_out, GError **error)
+prior_t *prior_new(json_t *learnt, const space_t *space, const char *const *left_out,
+                   GError **error)
 {
     const json_t *programs = json_object_get(learnt, "programs");
     g_autoptr(GArray) speakers = find_speakers(programs, left_out);
@@ -96,10 +100,13 @@ prior_t *prior_new(json_t *learnt, const space_t *space, const char *const *left
     }
     read_anchors(prior, space, &portfolio, speakers);
     for (size_t level = 0; level < ALONE_LEVELS; level++) {
-        const json_t *tables = json_object_get(json_object_get(learnt, "alone"), alone_levels[level]);
+        const json_t *tables =
+            json_object_get(json_object_get(learnt, "alone"), alone_levels[level]);
         for (size_t kind = 0; kind < ALONE_KINDS; kind++) {
-            double *changes = prior->changes[level][kind] = g_new0(double, (prior->first_move[space->count] * prior->programs) + 1);
-            if (!read_changes(prior, space, json_object_get(tables, alone_kinds[kind]), portfolio.programs, speakers, changes, error)) {
+            double *changes = prior->changes[level][kind] =
+                g_new0(double, (prior->first_move[space->count] * prior->programs) + 1);
+            if (!read_changes(prior, space, json_object_get(tables, alone_kinds[kind]),
+                              portfolio.programs, speakers, changes, error)) {
                 return NULL;
             }
         }
@@ -121,7 +128,8 @@ void prior_free(prior_t *prior)
 
 static bool is_for_size(const space_t *space, const config_t *config)
 {
-    return g_str_equal(space->options[SPACE_LEVEL].spellings[config->choice[SPACE_LEVEL]], alone_levels[ALONE_FROM_OS]);
+    return g_str_equal(space->options[SPACE_LEVEL].spellings[config->choice[SPACE_LEVEL]],
+                       alone_levels[ALONE_FROM_OS]);
 }
 
 uint8_t prior_base_level(const space_t *space, const config_t *config)
@@ -129,10 +137,13 @@ uint8_t prior_base_level(const space_t *space, const config_t *config)
     return is_for_size(space, config) ? config->choice[SPACE_LEVEL] : 0;
 }
 
-const double *prior_changes(const prior_t *prior, const space_t *space, const config_t *config, setting_t setting, metric_t metric)
+const double *prior_changes(const prior_t *prior, const space_t *space, const config_t *config,
+                            setting_t setting, metric_t metric)
 {
     /* Only the sweep from -Os has the linking options. */
-    bool from_os = is_for_size(space, config) || g_str_equal(space->options[setting.option].family, "linking");
-    return prior->changes[from_os ? ALONE_FROM_OS : ALONE_FROM_O3][metric == METRIC_TIME ? ALONE_TIME : ALONE_SIZE] +
+    bool from_os =
+        is_for_size(space, config) || g_str_equal(space->options[setting.option].family, "linking");
+    return prior->changes[from_os ? ALONE_FROM_OS : ALONE_FROM_O3]
+                         [metric == METRIC_TIME ? ALONE_TIME : ALONE_SIZE] +
            prior_move(prior, setting.option, setting.choice) * prior->programs;
 }

@@ -11,15 +11,16 @@
 
 typedef struct {
     size_t programs;
-    size_t first_move[SPACE_MAX_OPTIONS + 1]; /* by option; a move is that plus the choice */
+    size_t first_move[SPACE_MAX_OPTIONS + 1];   /* by option; a move is that plus the choice */
     double *changes[ALONE_LEVELS][ALONE_KINDS]; /* each by move, then by program */
-    GArray *anchors;                          /* of config_t: whole sets that did well somewhere */
-    double *anchor_changes;                   /* in time against -O3; by anchor, then by program */
+    GArray *anchors;        /* of config_t: whole sets that did well somewhere */
+    double *anchor_changes; /* in time against -O3; by anchor, then by program */
 } prior_t;
 
 /* `learnt` is what the `effects` predictor learnt, or NULL for a prior that knows nothing. The
  * programs `left_out` (may be NULL) have no say. Fails with ERROR_USAGE. */
-prior_t *prior_new(json_t *learnt, const space_t *space, const char *const *left_out, GError **error);
+prior_t *prior_new(json_t *learnt, const space_t *space, const char *const *left_out,
+                   GError **error);
 void prior_free(prior_t *prior);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(prior_t, prior_free)
 
@@ -32,6 +33,7 @@ static inline size_t prior_move(const prior_t *prior, size_t option, uint8_t cho
 uint8_t prior_base_level(const space_t *space, const config_t *config);
 
 /* By program: what `setting` alone did at that level. Size stands in for all metrics but time. */
-const double *prior_changes(const prior_t *prior, const space_t *space, const config_t *config, setting_t setting, metric_t metric);
+const double *prior_changes(const prior_t *prior, const space_t *space, const config_t *config,
+                            setting_t setting, metric_t metric);
 
 #endif

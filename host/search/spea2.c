@@ -27,7 +27,8 @@ static double *distances_from(const GArray *entities, guint index)
     double *distances = g_new0(double, entities->len);
     for (guint i = 0; i < entities->len; i++) {
         for (size_t d = 0; d < MAX_OBJECTIVES; d++) {
-            distances[i] = hypot(distances[i], entity_at(entities, i)->position.at[d] - entity_at(entities, index)->position.at[d]);
+            distances[i] = hypot(distances[i], entity_at(entities, i)->position.at[d] -
+                                                   entity_at(entities, index)->position.at[d]);
         }
     }
     qsort(distances, entities->len, sizeof *distances, least_first);
@@ -82,6 +83,7 @@ void spea2_select(GArray *entities, size_t size)
     g_array_sort(entities, fittest_first);
     while (entities->len > size) {
         guint last = entities->len - 1;
-        g_array_remove_index(entities, entity_at(entities, last)->fitness >= 1 ? last : most_crowded(entities));
+        g_array_remove_index(
+            entities, entity_at(entities, last)->fitness >= 1 ? last : most_crowded(entities));
     }
 }

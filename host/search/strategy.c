@@ -7,7 +7,8 @@ const strategy_t *const strategies[] = {
     &strategy_tpe,  &strategy_boca,   &strategy_comptuner, &strategy_hybrid, NULL,
 };
 
-const strategy_t *const front_strategies[] = {&strategy_auto, &strategy_cole, &strategy_random, NULL};
+const strategy_t *const front_strategies[] = {&strategy_auto, &strategy_cole, &strategy_random,
+                                              NULL};
 
 const strategy_t *strategy_find(const strategy_t *const *among, const char *name, GError **error)
 {

@@ -9,8 +9,8 @@
 typedef struct {
     const space_t *space;
     uint32_t seed;
-    size_t budget;             /* configurations; SIZE_MAX for no limit */
-    bool full_space;           /* a published method also sets the level, choices and params */
+    size_t budget;   /* configurations; SIZE_MAX for no limit */
+    bool full_space; /* a published method also sets the level, choices and params */
     axes_t axes;
     trial_t baseline;          /* where the search starts; it did not fail */
     const GArray *standards;   /* of trial_t: the standard levels, if they are known; else NULL */
@@ -25,7 +25,7 @@ typedef struct {
     const char *summary;
     const char *const *predictors; /* the methods whose predictions it needs; may be NULL */
     bool uses_prior;
-    bool reports_time;             /* as its paper does */
+    bool reports_time; /* as its paper does */
     /* Returns its state. The problem outlasts it. */
     void *(*start)(const problem_t *problem);
     /* Appends config_t to the empty `batch`. Proposing none ends the search. */

@@ -24,7 +24,7 @@ typedef struct {
      * with the excess, so that a method which knows only this respects the limits. */
     double cost;
     digest_t image; /* equal for trials that gave the same code; may be empty */
-    double bytes; /* of its own code */
+    double bytes;   /* of its own code */
     /* By axis, unless it failed: above 0, and lower is better. Over 1 breaks a limit. */
     double scores[MAX_AXES];
 } trial_t;

@@ -2,7 +2,8 @@
 
 #include "store/sql.h"
 
-bool store_put_finding(store_t *store, const char *program, const char *question, const json_t *finding, GError **error)
+bool store_put_finding(store_t *store, const char *program, const char *question,
+                       const json_t *finding, GError **error)
 {
     g_autofree char *text = json_dumps(finding, JSON_COMPACT | JSON_REAL_PRECISION(15));
     g_auto(query_t) query = query_begin(store, "INSERT OR REPLACE INTO findings VALUES (?, ?, ?)");
@@ -18,7 +19,8 @@ json_t *store_findings(store_t *store, GError **error)
     g_auto(query_t) query = query_begin(store, "SELECT json FROM findings ORDER BY rowid");
     bool sound = true;
     while (sound && query_step(&query)) {
-        sound = json_array_append_new(findings, json_loads(query_text(&query), 0, NULL)) == 0 || fail(error, ERROR_FAILED, "%s has a damaged row in its findings", store->path);
+        sound = json_array_append_new(findings, json_loads(query_text(&query), 0, NULL)) == 0 ||
+                fail(error, ERROR_FAILED, "%s has a damaged row in its findings", store->path);
     }
     if (!sound || !query_end(&query, error)) {
         json_decref(findings);

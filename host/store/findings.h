@@ -7,7 +7,8 @@
 #include "store/store.h"
 
 /* Replaces an earlier answer to the same `question` about the program. */
-bool store_put_finding(store_t *store, const char *program, const char *question, const json_t *finding, GError **error);
+bool store_put_finding(store_t *store, const char *program, const char *question,
+                       const json_t *finding, GError **error);
 
 /* A new array of them all, oldest first. */
 json_t *store_findings(store_t *store, GError **error);

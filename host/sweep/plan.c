@@ -37,7 +37,9 @@ static GArray *single_changes(const space_t *space, const char *level)
     for (size_t i = 0; i < space->count; i++) {
         const option_t *option = &space->options[i];
         for (uint8_t choice = 0; choice < option->choices; choice++) {
-            if (option->kind == OPTION_SWITCH ? choice == option_flipped(option, base.choice[SPACE_LEVEL]) : choice != base.choice[i]) {
+            if (option->kind == OPTION_SWITCH
+                    ? choice == option_flipped(option, base.choice[SPACE_LEVEL])
+                    : choice != base.choice[i]) {
                 config_t config = base;
                 config.choice[i] = choice;
                 g_array_append_val(configs, config);
@@ -97,7 +99,7 @@ static size_t whole_count(const plan_t *plan)
 plan_t *plan_open(const char *name, const space_t *space, size_t budget, uint32_t seed,
                   GError **error)
 {
-    static const char *const names[] = {"random",    "one-flag", PLAN_FROM_OS, "covering2",
+    static const char *const names[] = {"random",    "one-flag",  PLAN_FROM_OS, "covering2",
                                         "covering3", "covering4", NULL};
     g_autoptr(plan_t) plan = g_new0(plan_t, 1);
     plan->space = space;

@@ -9,8 +9,9 @@
 
 typedef struct plan plan_t;
 
-/* `name` is random, covering2, covering3, covering4, one-flag, one-flag-os or a file. `budget` cuts it short;
- * 0 is the whole plan, which for random is 1,000. Borrows `space`. Fails with ERROR_USAGE. */
+/* `name` is random, covering2, covering3, covering4, one-flag, one-flag-os or a file. `budget` cuts
+ * it short; 0 is the whole plan, which for random is 1,000. Borrows `space`. Fails with
+ * ERROR_USAGE. */
 plan_t *plan_open(const char *name, const space_t *space, size_t budget, uint32_t seed,
                   GError **error);
 void plan_free(plan_t *plan);

@@ -205,7 +205,8 @@ board_t *board_open(const char *name, GError **error)
         return NULL;
     }
     board->name = name_of(board->path);
-    board->location = g_str_equal(name, board->name) ? g_strdup(name) : g_canonicalize_filename(board->path, NULL);
+    board->location = g_str_equal(name, board->name) ? g_strdup(name)
+                                                     : g_canonicalize_filename(board->path, NULL);
     board->description = keyfile_text(file, "board", "description");
     board->build.cflags = keyfile_words(file, "board", "cflags");
     board->build.linker_script = read_linker_script(file, board->path);

@@ -56,7 +56,9 @@ void record_describe_fault(outcome_t *outcome, status_t status, const char *caus
 /* ARMv7-M Architecture Reference Manual, B3.1. */
 const char *record_note_on_address(uint32_t address)
 {
-    return address >= 0x40000000 && address < 0x60000000 ? " (a peripheral, which the measured code must do without)" : "";
+    return address >= 0x40000000 && address < 0x60000000
+               ? " (a peripheral, which the measured code must do without)"
+               : "";
 }
 
 /* CFSR's bits: ARMv7-M Architecture Reference Manual, B3.2.15. */
@@ -77,7 +79,8 @@ static char *fault_cause(uint32_t status, uint32_t address)
         {1U << 25, "division by zero"},
     };
     if ((status & BFAR_VALID) != 0) {
-        return g_strdup_printf("access to unmapped address 0x%08x%s", address, record_note_on_address(address));
+        return g_strdup_printf("access to unmapped address 0x%08x%s", address,
+                               record_note_on_address(address));
     }
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
         if ((status & causes[i].bits) != 0) {

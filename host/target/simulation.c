@@ -102,7 +102,8 @@ static void explain_stop(const simulation_t *simulation, run_t *run)
         break;
     case SIM_STOP_FAULT:
         cause = stop->has_fault_address
-                    ? g_strdup_printf("%s 0x%08x%s", stop->fault, stop->fault_address, record_note_on_address(stop->fault_address))
+                    ? g_strdup_printf("%s 0x%08x%s", stop->fault, stop->fault_address,
+                                      record_note_on_address(stop->fault_address))
                     : g_strdup(stop->fault);
         break;
     case SIM_STOP_BREAKPOINT:

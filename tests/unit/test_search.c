@@ -275,19 +275,22 @@ TEST(auto_opens_with_earlier_winners_then_the_model_but_for_the_program_itself)
     g_array_set_size(earlier, 1);
     config_apply(space, (const char *[]){"-Os", NULL}, &g_array_index(earlier, config_t, 0));
     for (int leave_out = 0; leave_out < 2; leave_out++) {
-        g_autoptr(prior_t) prior = prior_new(learnt, space, (const char *[]){leave_out ? "b" : "other", NULL}, NULL);
+        g_autoptr(prior_t) prior =
+            prior_new(learnt, space, (const char *[]){leave_out ? "b" : "other", NULL}, NULL);
         run_t search = {
             .method = "auto",
             .cost = needles,
             .problem = {.space = space, .budget = 4, .prior = prior, .earlier = earlier}};
         g_autoptr(GArray) seen = run(&search);
         assert_true(has(names, &g_array_index(seen, config_t, 0), "-Os"));
-        assert_true(has(names, &g_array_index(seen, config_t, 1),
-                        leave_out ? "-fno-ivopts" : "-fno-dce"));
+        assert_true(
+            has(names, &g_array_index(seen, config_t, 1), leave_out ? "-fno-ivopts" : "-fno-dce"));
         assert_true(search.best <= 850); /* the flag that helped both programs came next */
     }
     g_autoptr(GError) error = NULL;
-    json_array_clear(json_object_get(json_object_get(json_object_get(json_object_get(learnt, "alone"), "-O3"), "time"), "-fno-tree-pre"));
+    json_array_clear(json_object_get(
+        json_object_get(json_object_get(json_object_get(learnt, "alone"), "-O3"), "time"),
+        "-fno-tree-pre"));
     assert_null(prior_new(learnt, space, NULL, &error));
     assert_true(error_is(error, ERROR_USAGE));
     json_decref(learnt);

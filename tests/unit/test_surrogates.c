@@ -39,8 +39,7 @@ TEST(a_forest_learns_a_function_and_which_columns_matter)
     }
     /* The variances are 18.75 and 1.69. */
     assert_near(forest_importance(forest, 1, 2), 0.917, 0.03);
-    assert_near(forest_importance(forest, 0, 1) + forest_importance(forest, 4, 1), 0.083,
-                       0.03);
+    assert_near(forest_importance(forest, 0, 1) + forest_importance(forest, 4, 1), 0.083, 0.03);
     assert_near(forest_importance(forest, 3, 1), 0, 0.001);
 
     data.rows = 4;

@@ -22,9 +22,12 @@ static char *conditions_of(const json_t *finding)
     const json_t *baseline = json_object_get(finding, "baseline");
     const json_t *searches = json_object_get(finding, "searches");
     GString *key = g_string_new("");
-    g_string_printf(key, "%s %s %s %s %g", finding_text(baseline, "board"), finding_text(baseline, "backend"), finding_text(finding, "compiler"), finding_text(finding, "space"), finding_number(finding, "budget"));
+    g_string_printf(key, "%s %s %s %s %g", finding_text(baseline, "board"),
+                    finding_text(baseline, "backend"), finding_text(finding, "compiler"),
+                    finding_text(finding, "space"), finding_number(finding, "budget"));
     for (size_t i = 0; i < json_array_size(searches); i++) {
-        g_string_append_printf(key, " %s %.0f", finding_text(json_array_get(searches, i), "method"), finding_number(json_array_get(searches, i), "seed"));
+        g_string_append_printf(key, " %s %.0f", finding_text(json_array_get(searches, i), "method"),
+                               finding_number(json_array_get(searches, i), "seed"));
     }
     return g_string_free(key, FALSE);
 }
@@ -36,7 +39,9 @@ static double mean_within(const json_t *searches, const char *axis, double most)
     for (size_t s = 0; s < json_array_size(searches); s++) {
         const json_t *curve = json_object_get(json_array_get(searches, s), "curve");
         double ratio = 1;
-        for (size_t i = 0; i < json_array_size(curve) && finding_number(json_array_get(curve, i), axis) <= most; i++) {
+        for (size_t i = 0;
+             i < json_array_size(curve) && finding_number(json_array_get(curve, i), axis) <= most;
+             i++) {
             ratio = finding_number(json_array_get(curve, i), "ratio");
         }
         sum += log(ratio);
@@ -53,10 +58,12 @@ static double mean_of(const json_t *searches, const char *key)
     return sum / (double)json_array_size(searches);
 }
 
-static void draw_curves(GString *page, json_t *by_method, const char *axis, const char *label, double least, double most)
+static void draw_curves(GString *page, json_t *by_method, const char *axis, const char *label,
+                        double least, double most)
 {
     g_autoptr(chart_t) chart = chart_new(label, "best so far, against the baseline", true);
-    for (void *at = json_object_iter(by_method); at != NULL; at = json_object_iter_next(by_method, at)) {
+    for (void *at = json_object_iter(by_method); at != NULL;
+         at = json_object_iter_next(by_method, at)) {
         chart_series(chart, json_object_iter_key(at), true);
         for (int i = 0; i <= CURVE_POINTS; i++) {
             double x = most * pow(least / most, 1 - (double)i / CURVE_POINTS);
@@ -75,15 +82,20 @@ static void add_group(GString *page, const json_t *group)
         const json_t *searches = json_object_get(json_array_get(group, p), "searches");
         html_add(page, p == 0 ? "%s" : ", %s", finding_text(json_array_get(group, p), "program"));
         for (size_t i = 0; i < json_array_size(searches); i++) {
-            add_to_list(by_method, finding_text(json_array_get(searches, i), "method"), json_array_get(searches, i));
+            add_to_list(by_method, finding_text(json_array_get(searches, i), "method"),
+                        json_array_get(searches, i));
         }
     }
     g_string_append(page, "</h3>\n");
     html_conditions(page, first);
-    html_add(page, "<p>Geometric means over programs and seeds, with a budget of %.0f. The published methods searched the %s space. Seconds are one core's.</p>\n", finding_number(first, "budget"), finding_text(first, "space"));
+    html_add(page,
+             "<p>Geometric means over programs and seeds, with a budget of %.0f. The published "
+             "methods searched the %s space. Seconds are one core's.</p>\n",
+             finding_number(first, "budget"), finding_text(first, "space"));
     html_table(page, "Method", ">Searches", ">Ratio", ">Configurations", ">Seconds", NULL);
     double longest = 0;
-    for (void *at = json_object_iter(by_method); at != NULL; at = json_object_iter_next(by_method, at)) {
+    for (void *at = json_object_iter(by_method); at != NULL;
+         at = json_object_iter_next(by_method, at)) {
         const json_t *searches = json_object_iter_value(at);
         longest = fmax(longest, mean_of(searches, "tuning_seconds"));
         html_add(page, "\n<tr><td>%s</td>", json_object_iter_key(at));
@@ -93,7 +105,8 @@ static void add_group(GString *page, const json_t *group)
         html_add(page, "<td class=\"n\">%.1f</td>", mean_of(searches, "tuning_seconds"));
     }
     html_end_table(page);
-    draw_curves(page, by_method, "evaluations", "configurations", 1, finding_number(first, "budget"));
+    draw_curves(page, by_method, "evaluations", "configurations", 1,
+                finding_number(first, "budget"));
     draw_curves(page, by_method, "seconds", "seconds", longest / SECONDS_SPAN, longest);
 }
 

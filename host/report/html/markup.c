@@ -22,7 +22,8 @@ void html_table(GString *page, const char *heading, ...)
     va_start(headings, heading);
     g_string_append(page, "<div class=\"scroll\"><table>\n<tr>");
     for (; heading != NULL; heading = va_arg(headings, const char *)) {
-        html_add(page, heading[0] == '>' ? "<th class=\"n\">%s</th>" : "<th>%s</th>", heading + (heading[0] == '>'));
+        html_add(page, heading[0] == '>' ? "<th class=\"n\">%s</th>" : "<th>%s</th>",
+                 heading + (heading[0] == '>'));
     }
     va_end(headings);
 }
@@ -52,7 +53,8 @@ void html_code_cell(GString *page, const char *code)
 
 void html_count_cell(GString *page, double count)
 {
-    g_autofree char *text = fabs(count) < LARGEST_COUNT ? text_count(llround(count)) : g_strdup("–");
+    g_autofree char *text =
+        fabs(count) < LARGEST_COUNT ? text_count(llround(count)) : g_strdup("–");
     html_add(page, "<td class=\"n\">%s</td>", text);
 }
 
@@ -67,6 +69,9 @@ void html_bar_cells(GString *page, double share, double most)
         g_string_append(page, "<td class=\"n\">–</td><td></td>");
         return;
     }
-    html_add(page, "<td class=\"n\">%+.1f%%</td><td><svg width=\"%.0f\" height=\"10\" aria-hidden=\"true\"><rect class=\"%s\" width=\"%.1f\" height=\"10\"/></svg></td>",
-             100 * share, BAR_WIDTH, share < 0 ? "s1" : "s0", most > 0 ? BAR_WIDTH * fmin(fabs(share) / most, 1) : 0);
+    html_add(page,
+             "<td class=\"n\">%+.1f%%</td><td><svg width=\"%.0f\" height=\"10\" "
+             "aria-hidden=\"true\"><rect class=\"%s\" width=\"%.1f\" height=\"10\"/></svg></td>",
+             100 * share, BAR_WIDTH, share < 0 ? "s1" : "s0",
+             most > 0 ? BAR_WIDTH * fmin(fabs(share) / most, 1) : 0);
 }

@@ -58,7 +58,15 @@ static void end_series(tally_t *tally)
     }
     g_strfreev(tally->series);
     g_free(tally->best_flags);
-    *tally = (tally_t){tally->rows, tally->failures, NULL, 0, 0, NAN, NAN, NULL, g_array_set_size(tally->causes, 0)};
+    *tally = (tally_t){tally->rows,
+                       tally->failures,
+                       NULL,
+                       0,
+                       0,
+                       NAN,
+                       NAN,
+                       NULL,
+                       g_array_set_size(tally->causes, 0)};
 }
 
 static void keep_shorter(char **kept, const char *flags)
@@ -76,7 +84,8 @@ static void note_failure(tally_t *tally, const result_t *result)
     for (int pass = 0; pass < 2; pass++) {
         for (guint i = 0; i < tally->causes->len; i++) {
             cause_t *cause = &g_array_index(tally->causes, cause_t, i);
-            if (cause->outcome.status == outcome.status && g_str_equal(cause->outcome.message, outcome.message)) {
+            if (cause->outcome.status == outcome.status &&
+                g_str_equal(cause->outcome.message, outcome.message)) {
                 cause->count++;
                 keep_shorter(&cause->flags, result->flags);
                 return;
@@ -94,7 +103,8 @@ static bool note_result(void *context, const result_t *result, GError **error)
 {
     tally_t *tally = context;
     const series_t *of = &result->series;
-    const char *series[] = {of->program, of->board, of->backend, of->timing_model, of->compiler, of->source, NULL};
+    const char *series[] = {of->program,  of->board,  of->backend, of->timing_model,
+                            of->compiler, of->source, NULL};
     if (tally->series != NULL && !g_strv_equal(series, (const char *const *)tally->series)) {
         end_series(tally);
     }
@@ -130,11 +140,17 @@ bool html_measurements(GString *page, store_t *store, GError **error)
     if (tally.series != NULL) {
         end_series(&tally);
     }
-    g_string_append(page, "<h2>Everything measured</h2>\n<p class=\"note\">A row for each version of a program. The fastest is against -O3, or a project's own flags, in its backend's unit: simulated cycles (sim), instructions (qemu) or cycles on a board (hardware).</p>\n");
-    html_table(page, "Program", "Board", "Backend", "Timing model", "GCC", ">Builds", ">Failed", ">Fastest", "", NULL);
+    g_string_append(
+        page,
+        "<h2>Everything measured</h2>\n<p class=\"note\">A row for each version of a program. The "
+        "fastest is against -O3, or a project's own flags, in its backend's unit: simulated cycles "
+        "(sim), instructions (qemu) or cycles on a board (hardware).</p>\n");
+    html_table(page, "Program", "Board", "Backend", "Timing model", "GCC", ">Builds", ">Failed",
+               ">Fastest", "", NULL);
     g_string_append(page, rows->str);
     html_end_table(page);
-    g_string_append(page, failures->len > 0 ? "<h2>Failures</h2>\n" : "<h2>Failures</h2>\n<p>None.</p>\n");
+    g_string_append(page, failures->len > 0 ? "<h2>Failures</h2>\n"
+                                            : "<h2>Failures</h2>\n<p>None.</p>\n");
     if (failures->len > 0) {
         html_table(page, "Program", "Status", ">Builds", "Message", "Shortest example", NULL);
         g_string_append(page, failures->str);

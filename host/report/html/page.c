@@ -8,19 +8,27 @@
 /* The colours are Okabe and Ito's, which most colour-blind readers can tell apart. */
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
-    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+    "'unsafe-inline'\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<title>beebs-tune report</title>\n<style>\n"
-    "body { font: 15px/1.45 system-ui, sans-serif; color: #1c2024; background: #fff; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }\n"
-    "h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccd } h3, p, td { overflow-wrap: break-word }\n"
-    "h4 { margin-bottom: .3rem } .note { color: #566 } .scroll { overflow-x: auto } summary { cursor: pointer }\n"
+    "body { font: 15px/1.45 system-ui, sans-serif; color: #1c2024; background: #fff; max-width: "
+    "72rem; margin: 2rem auto; padding: 0 1rem }\n"
+    "h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccd } h3, p, td { overflow-wrap: "
+    "break-word }\n"
+    "h4 { margin-bottom: .3rem } .note { color: #566 } .scroll { overflow-x: auto } summary { "
+    "cursor: pointer }\n"
     "table { border-collapse: collapse; margin: .5rem 0 }\n"
-    "th, td { padding: .2rem .6rem; border-bottom: 1px solid #e4e6ea; text-align: left; vertical-align: top }\n"
-    ".n { text-align: right; font-variant-numeric: tabular-nums } td.n, code span { white-space: nowrap }\n"
+    "th, td { padding: .2rem .6rem; border-bottom: 1px solid #e4e6ea; text-align: left; "
+    "vertical-align: top }\n"
+    ".n { text-align: right; font-variant-numeric: tabular-nums } td.n, code span { white-space: "
+    "nowrap }\n"
     "code { font-size: 13px } .chart { width: 620px; max-width: 100% }\n"
     ".chart text { font-size: 12px; fill: #1c2024 } .grid { stroke: #e4e6ea }\n"
-    "rect, circle { fill: currentColor } .line { fill: none; stroke: currentColor; stroke-width: 2 }\n"
-    ".s0 { color: #0072b2 } .s1 { color: #d55e00 } .s2 { color: #009e73 } .s3 { color: #cc79a7 } .s4 { color: #e69f00 }\n"
+    "rect, circle { fill: currentColor } .line { fill: none; stroke: currentColor; stroke-width: 2 "
+    "}\n"
+    ".s0 { color: #0072b2 } .s1 { color: #d55e00 } .s2 { color: #009e73 } .s3 { color: #cc79a7 } "
+    ".s4 { color: #e69f00 }\n"
     ".s5 { color: #56b4e9 } .s6 { color: #000 } .s7 { color: #999 } .s8 { color: #f0e442 }\n"
     "</style></head><body>\n<h1>beebs-tune report</h1>\n";
 
@@ -40,20 +48,28 @@ void html_conditions(GString *page, const json_t *finding)
     const json_t *baseline = json_object_get(finding, "baseline");
     g_auto(GStrv) flags = finding_words(baseline, "flags");
     g_autofree char *line = wording_flags((const char *const *)flags);
-    html_add(page, "<p class=\"note\">Board %s, backend %s%s, GCC %s. Baseline: %s.", finding_text(baseline, "board"), finding_text(baseline, "backend"),
-             json_is_false(json_object_get(baseline, "timing_validated")) ? " (timing not validated)" : "", finding_text(finding, "compiler"), line);
+    html_add(page, "<p class=\"note\">Board %s, backend %s%s, GCC %s. Baseline: %s.",
+             finding_text(baseline, "board"), finding_text(baseline, "backend"),
+             json_is_false(json_object_get(baseline, "timing_validated"))
+                 ? " (timing not validated)"
+                 : "",
+             finding_text(finding, "compiler"), line);
     if (json_object_get(finding, "method") != NULL) {
-        html_add(page, " Method %s, %.0f configurations.", finding_text(finding, "method"), finding_number(finding, "evaluations"));
+        html_add(page, " Method %s, %.0f configurations.", finding_text(finding, "method"),
+                 finding_number(finding, "evaluations"));
     }
     if (json_object_get(finding, "together") != NULL) {
-        html_add(page, " The flags are shared by %.0f programs.", finding_number(json_object_get(finding, "together"), "programs"));
+        html_add(page, " The flags are shared by %.0f programs.",
+                 finding_number(json_object_get(finding, "together"), "programs"));
     }
     json_t *limits = json_object_get(finding, "limits");
     for (void *at = json_object_iter(limits); at != NULL; at = json_object_iter_next(limits, at)) {
-        html_add(page, " At most %.0f %s.", json_number_value(json_object_iter_value(at)), json_object_iter_key(at));
+        html_add(page, " At most %.0f %s.", json_number_value(json_object_iter_value(at)),
+                 json_object_iter_key(at));
     }
     if (json_is_false(json_object_get(finding, "meets_limits"))) {
-        g_string_append(page, " <strong>Nothing that was tried works and meets the limits.</strong>");
+        g_string_append(page,
+                        " <strong>Nothing that was tried works and meets the limits.</strong>");
     }
     g_string_append(page, "</p>\n");
 }
@@ -75,8 +91,11 @@ static bool add_rules(GString *page, const model_t *model, GError **error)
     if (rules == NULL) {
         return false;
     }
-    html_add(page, "<h2>Learnt rules</h2>\n<p class=\"note\">From the model, which was trained on %s (%s) with GCC %s, and not from this database.</p>\n"
-                   "<details><summary>%u rules for turning a flag off</summary>\n", model->board, model->backend, model->compiler, rules->len);
+    html_add(page,
+             "<h2>Learnt rules</h2>\n<p class=\"note\">From the model, which was trained on %s "
+             "(%s) with GCC %s, and not from this database.</p>\n"
+             "<details><summary>%u rules for turning a flag off</summary>\n",
+             model->board, model->backend, model->compiler, rules->len);
     html_table(page, "Turn off", "If", "Supported by", NULL);
     for (guint i = 0; i < rules->len; i++) {
         const rule_t *rule = &g_array_index(rules, rule_t, i);

@@ -10,7 +10,8 @@ enum {
 
 static void add_value(GString *page, const json_t *measurement, const char *key)
 {
-    (g_str_equal(key, "compile_seconds") ? html_ratio_cell : html_count_cell)(page, finding_number(measurement, key));
+    (g_str_equal(key, "compile_seconds") ? html_ratio_cell
+                                         : html_count_cell)(page, finding_number(measurement, key));
 }
 
 void html_gains(GString *page, const json_t *findings)
@@ -24,17 +25,21 @@ void html_gains(GString *page, const json_t *findings)
         most = fmax(most, fabs(1 - finding_number(json_array_get(tunings, i), "ratio")));
     }
     g_string_append(page, "<h2>Gains</h2>\n");
-    html_table(page, "Program", "Backend", "Method", "Objective", ">Baseline", ">Best", ">Gain", "", ">Own bytes before", ">After", "", NULL);
+    html_table(page, "Program", "Backend", "Method", "Objective", ">Baseline", ">Best", ">Gain", "",
+               ">Own bytes before", ">After", "", NULL);
     for (size_t i = 0; i < json_array_size(tunings); i++) {
         const json_t *finding = json_array_get(tunings, i);
         const json_t *baseline = json_object_get(finding, "baseline");
         const json_t *best = json_object_get(finding, "best");
         const char *key = finding_objective_key(finding, 0);
-        const char *remark = json_is_true(json_object_get(finding, "folded")) ? "folded away at -O3" : "";
+        const char *remark =
+            json_is_true(json_object_get(finding, "folded")) ? "folded away at -O3" : "";
         if (json_object_size(json_object_get(finding, "limits")) > 0) {
-            remark = json_is_true(json_object_get(finding, "meets_limits")) ? "within limits" : "over a limit";
+            remark = json_is_true(json_object_get(finding, "meets_limits")) ? "within limits"
+                                                                            : "over a limit";
         }
-        html_add(page, "\n<tr><td><a href=\"#search-%zu\">%s</a></td>", i, finding_text(finding, "program"));
+        html_add(page, "\n<tr><td><a href=\"#search-%zu\">%s</a></td>", i,
+                 finding_text(finding, "program"));
         html_text_cell(page, finding_text(baseline, "backend"));
         html_text_cell(page, finding_text(finding, "method"));
         html_text_cell(page, key);
@@ -43,7 +48,9 @@ void html_gains(GString *page, const json_t *findings)
         html_bar_cells(page, 1 - finding_number(finding, "ratio"), most);
         html_count_cell(page, finding_number(baseline, "own_bytes"));
         html_count_cell(page, finding_number(best, "own_bytes"));
-        html_text_cell(page, g_str_equal(finding_text(baseline, "status"), status_names[STATUS_OK]) ? remark : finding_text(baseline, "status"));
+        html_text_cell(page, g_str_equal(finding_text(baseline, "status"), status_names[STATUS_OK])
+                                 ? remark
+                                 : finding_text(baseline, "status"));
     }
     html_end_table(page);
 }
@@ -51,7 +58,8 @@ void html_gains(GString *page, const json_t *findings)
 static void add_progress(GString *page, const json_t *finding)
 {
     const json_t *curve = json_object_get(finding, "curve");
-    g_autofree char *label = g_strconcat(finding_objective_key(finding, 0), " against the baseline", NULL);
+    g_autofree char *label =
+        g_strconcat(finding_objective_key(finding, 0), " against the baseline", NULL);
     g_autoptr(chart_t) chart = chart_new("configurations", label, false);
     double ratio = 1;
     chart_series(chart, "best so far", true);
@@ -73,7 +81,9 @@ static void add_worths(GString *page, const json_t *worths, bool by_file)
     for (size_t i = 0; i < json_array_size(worths); i++) {
         most = fmax(most, fabs(finding_number(json_array_get(worths, i), "ratio") - 1));
     }
-    g_string_append(page, "<h4>What each flag is worth</h4>\n<p class=\"note\">Each was left out alone. Flags act together, so these do not add up. A dash is a build that then fails.</p>\n");
+    g_string_append(
+        page, "<h4>What each flag is worth</h4>\n<p class=\"note\">Each was left out alone. Flags "
+              "act together, so these do not add up. A dash is a build that then fails.</p>\n");
     html_table(page, "Flag", ">Without it", "", by_file ? "File" : "", NULL);
     for (size_t i = 0; i < json_array_size(worths); i++) {
         const json_t *worth = json_array_get(worths, i);
@@ -92,13 +102,18 @@ static void note_profile(json_t *rows, const json_t *profile, const char *when)
 {
     for (size_t i = 0; i < json_array_size(profile); i++) {
         const json_t *function = json_array_get(profile, i);
-        g_autofree char *name = g_strconcat(finding_text(function, "function"), json_is_true(json_object_get(function, "library")) ? " (library)" : "", NULL);
+        g_autofree char *name = g_strconcat(
+            finding_text(function, "function"),
+            json_is_true(json_object_get(function, "library")) ? " (library)" : "", NULL);
         if (json_object_get(rows, name) == NULL) {
             json_object_set_new(rows, name, json_object());
         }
         json_t *row = json_object_get(rows, name);
-        json_object_set_new(row, when, json_real(fmax(finding_number(row, when), 0) + fmax(finding_number(function, "cycles"), 0)));
-        json_object_set(row, "shown", i < MOST_FUNCTIONS ? json_true() : json_object_get(row, "shown"));
+        json_object_set_new(row, when,
+                            json_real(fmax(finding_number(row, when), 0) +
+                                      fmax(finding_number(function, "cycles"), 0)));
+        json_object_set(row, "shown",
+                        i < MOST_FUNCTIONS ? json_true() : json_object_get(row, "shown"));
     }
 }
 
@@ -110,7 +125,9 @@ static void add_profiles(GString *page, const json_t *finding)
     if (json_object_size(rows) == 0) {
         return;
     }
-    g_string_append(page, "<h4>Profile before and after</h4>\n<p class=\"note\">Simulated cycles in the busiest functions themselves. A dash is one that was inlined or renamed.</p>\n");
+    g_string_append(
+        page, "<h4>Profile before and after</h4>\n<p class=\"note\">Simulated cycles in the "
+              "busiest functions themselves. A dash is one that was inlined or renamed.</p>\n");
     html_table(page, "Function", ">Before", ">After", NULL);
     for (void *at = json_object_iter(rows); at != NULL; at = json_object_iter_next(rows, at)) {
         const json_t *row = json_object_iter_value(at);
@@ -132,11 +149,17 @@ void html_searches(GString *page, const json_t *findings)
         const json_t *finding = json_array_get(tunings, i);
         const json_t *best = json_object_get(finding, "best");
         const json_t *confirmed = json_object_get(finding, "confirmed");
-        html_add(page, json_array_size(tunings) <= MOST_OPEN ? "<details open><summary><b>%s</b>: %s</summary>" : "<details><summary><b>%s</b>: %s</summary>", finding_text(finding, "program"), finding_objective_key(finding, 0));
+        html_add(page,
+                 json_array_size(tunings) <= MOST_OPEN
+                     ? "<details open><summary><b>%s</b>: %s</summary>"
+                     : "<details><summary><b>%s</b>: %s</summary>",
+                 finding_text(finding, "program"), finding_objective_key(finding, 0));
         html_add(page, "<div id=\"search-%zu\">\n", i);
         html_conditions(page, finding);
         if (!isnan(finding_number(confirmed, "ratio"))) {
-            html_add(page, "<p>Confirmed on the backend %s: %.3f of the baseline's cycles.</p>\n", finding_text(json_object_get(confirmed, "baseline"), "backend"), finding_number(confirmed, "ratio"));
+            html_add(page, "<p>Confirmed on the backend %s: %.3f of the baseline's cycles.</p>\n",
+                     finding_text(json_object_get(confirmed, "baseline"), "backend"),
+                     finding_number(confirmed, "ratio"));
         }
         html_table(page, "Flags", "Check", "", NULL);
         g_string_append(page, "\n<tr>");
@@ -146,7 +169,8 @@ void html_searches(GString *page, const json_t *findings)
         html_end_table(page);
         add_progress(page, finding);
         if (json_array_size(json_object_get(finding, "worth")) > 0) {
-            add_worths(page, json_object_get(finding, "worth"), json_object_get(finding, "files") != NULL);
+            add_worths(page, json_object_get(finding, "worth"),
+                       json_object_get(finding, "files") != NULL);
         }
         add_profiles(page, finding);
         g_string_append(page, "</div></details>\n");
