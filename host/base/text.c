@@ -62,20 +62,6 @@ static bool is_plain_word(const char *word)
     return *word != '\0' && word[strspn(word, plain)] == '\0';
 }
 
-GStrv text_split_flags(const char *text, GError **error)
-{
-    g_auto(GStrv) words = text_split_words(text, error);
-    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-    for (GStrv word = words; word != NULL && *word != NULL; word++) {
-        bool takes_next = g_str_equal(*word, "--param") && word[1] != NULL;
-        g_autofree char *flag =
-            takes_next ? g_strconcat("--param=", word[1], NULL) : g_strdup(*word);
-        g_strv_builder_add(flags, flag);
-        word += takes_next;
-    }
-    return words != NULL ? g_strv_builder_end(flags) : NULL;
-}
-
 char *text_join_words(const char *const *words)
 {
     GString *line = g_string_new("");

@@ -16,9 +16,6 @@ size_t text_line_at(const char *text, const char *place);
 /* Words as a shell would split them; none for blank text. Fails with ERROR_USAGE. */
 GStrv text_split_words(const char *text, GError **error);
 
-/* The same, with each `--param X` made the one word `--param=X`. */
-GStrv text_split_flags(const char *text, GError **error);
-
 /* The reverse: one line, quoted only where a shell needs it. */
 char *text_join_words(const char *const *words);
 

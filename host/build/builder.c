@@ -175,10 +175,12 @@ bool builder_flags_self_contained(const char *const *flags)
     return true;
 }
 
-static bool uses_lto(const GPtrArray *command)
+/* A response file may ask for it. */
+static bool may_use_lto(const GPtrArray *command)
 {
     for (guint i = 0; i < command->len; i++) {
-        if (g_str_has_prefix(command->pdata[i], "-flto")) {
+        if (g_str_has_prefix(command->pdata[i], "-flto") ||
+            g_str_has_prefix(command->pdata[i], "@")) {
             return true;
         }
     }
@@ -205,7 +207,7 @@ bool builder_compile(const builder_t *builder, const program_t *program, const c
             continue;
         }
         g_autoptr(GPtrArray) command = builder_command(builder, program, flags);
-        if (uses_lto(command)) { /* the code is then made while linking */
+        if (may_use_lto(command)) { /* the code is then made while linking */
             digest_add_words(sum, flags);
         }
         command_add(command, "-S", *source, "-o", "-", NULL);
@@ -263,7 +265,7 @@ bool builder_link(const builder_t *builder, const program_t *program, const char
     g_autofree char *harness = g_build_filename(builder->scratch, HARNESS_OBJECT, NULL);
     g_autofree char *output = g_build_filename(folder, "image.elf", NULL);
     g_autoptr(GPtrArray) command = builder_command(builder, program, flags);
-    if (!uses_lto(command) &&
+    if (!may_use_lto(command) &&
         (program->project == NULL ||
          !program->project->has_lto)) { /* loading the plug-in is a fifth of a link */
         command_add(command, "-fno-use-linker-plugin", NULL);

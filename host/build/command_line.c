@@ -27,7 +27,7 @@ static const char *const joinable[] = {"-I",
                                        "-iwithprefix",
                                        "-iwithprefixbefore",
                                        NULL};
-static const char *const joinable_by_equals[] = {"--param", "-specs", "--specs", "--sysroot", NULL};
+static const char *const joinable_by_equals[] = {"-specs", "--specs", "--sysroot", NULL};
 static const char *const passed_on[] = {"-Xassembler", "-Xpreprocessor", NULL};
 static const char *const dropped_with_value[] = {
     "-o",        "-MF",      "-MT",      "-MQ",       "-MJ",
@@ -56,6 +56,10 @@ static bool expand(expansion_t *expansion, const char *const *words, int depth, 
         if (expansion->words->len == MAX_WORDS) {
             return fail(error, ERROR_USAGE, "the command has over %d words", MAX_WORDS);
         }
+        if (g_str_equal(*words, "--param") && words[1] != NULL) {
+            g_ptr_array_add(expansion->words, g_strconcat("--param=", *++words, NULL));
+            continue;
+        }
         if (**words != '@') {
             g_ptr_array_add(expansion->words, g_strdup(*words));
             continue;
@@ -75,6 +79,14 @@ static bool expand(expansion_t *expansion, const char *const *words, int depth, 
         }
     }
     return true;
+}
+
+GStrv command_line_expand(const char *const *words, const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) expanded = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    return expand(&(expansion_t){folder, expanded, 0}, words, 0, error)
+               ? g_strdupv((GStrv)expanded->pdata)
+               : NULL;
 }
 
 /* Returns how many words after `word` it used. */
@@ -101,15 +113,15 @@ static size_t take_option(char *const *word, const GRegex *dropped, GStrvBuilder
 
 bool command_line_read(const char *const *words, program_t *unit, GError **error)
 {
-    g_autoptr(GPtrArray) expanded = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    if (!expand(&(expansion_t){unit->working_folder, expanded, 0}, words, 0, error)) {
+    g_auto(GStrv) expanded = command_line_expand(words, unit->working_folder, error);
+    if (expanded == NULL) {
         return false;
     }
     g_autoptr(GRegex) dropped = g_regex_new(DROPPED, G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) other_processor = g_regex_new(OTHER_PROCESSOR, G_REGEX_RAW, 0, NULL);
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
     char *source = unit->path;
-    for (char **word = (char **)expanded->pdata; *word != NULL; word++) {
+    for (GStrv word = expanded; *word != NULL; word++) {
         if (g_regex_match(other_processor, *word, 0, NULL)) {
             return fail(error, ERROR_USAGE,
                         "%s is built with %s, and only the Cortex-M3 is supported", unit->name,

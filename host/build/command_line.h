@@ -4,6 +4,10 @@
 
 #include "build/program.h"
 
+/* The words, with each @file read from `folder` (NULL for ours), and each `--param X` made one
+ * word. The caller frees them. Fails with ERROR_USAGE. */
+GStrv command_line_expand(const char *const *words, const char *folder, GError **error);
+
 /* Sets the `sources`, `own_flags` and `options` of a unit that has its `path` and `working_folder`.
  * Each flag that may be one word is made one. Fails with ERROR_USAGE, also if the command is for
  * another processor. */

@@ -1,6 +1,7 @@
 #include "cli/campaign.h"
 
 #include "base/text.h"
+#include "build/command_line.h"
 #include "cli/studying.h"
 
 void campaign_clear(campaign_t *campaign)
@@ -47,7 +48,9 @@ static bool read_goal(campaign_t *campaign, GError **error)
     if (campaign->baseline == NULL) {
         return true;
     }
-    goal->baseline = text_split_flags(campaign->baseline, error);
+    g_auto(GStrv) words = text_split_words(campaign->baseline, error);
+    goal->baseline =
+        words != NULL ? command_line_expand((const char *const *)words, NULL, error) : NULL;
     if (goal->baseline == NULL) {
         g_prefix_error(error, "--baseline: ");
         return false;

@@ -31,8 +31,7 @@ static char *find_database(const char *given, GError **error)
         }
     }
     fail(error, ERROR_USAGE,
-         "found no " DATABASE
-         " here or in build/. Give its path, or write one with 'cmake "
+         "found no " DATABASE " here or in build/. Give its path, or write one with 'cmake "
          "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON', 'bear -- make' or 'pio run -t compiledb'");
     return NULL;
 }

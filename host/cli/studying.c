@@ -137,7 +137,7 @@ static bool run_study(void *context, size_t index, GError **error)
             lines_put(job->lines, first + m,
                       report_json_line(study_json(study, plan.search.strategy, m)));
         }
-        finished = finished && save(job, study, m, error);
+        finished = finished && (!tuning_works(&study->tuning) || save(job, study, m, error));
     }
     return finished;
 }

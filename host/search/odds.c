@@ -1,8 +1,9 @@
 #include "search/odds.h"
 
-#define SMOOTHING 0.2 /* the share of the training programs' effects that is taken as any change   \
-                       */
-#define HOPE 0.5      /* gains are rarer from a tuned configuration than from a plain level */
+#define SMOOTHING                                                                                  \
+    0.2          /* the share of the training programs' effects that is taken as any change        \
+                  */
+#define HOPE 0.5 /* gains are rarer from a tuned configuration than from a plain level */
 /* The chance of a move that never did anything to a training program, or was never tried on one. */
 #define UNSEEN 0.02
 #define UNTRIED 0.25

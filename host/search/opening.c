@@ -19,7 +19,8 @@ static void add_own_choices(const problem_t *problem, GArray *configs)
 {
     for (size_t i = 0; i < problem->space->count; i++) {
         const option_t *option = &problem->space->options[i];
-        for (uint8_t choice = 1; g_str_equal(option->family, SPACE_OWN_FAMILY) && choice < option->choices; choice++) {
+        for (uint8_t choice = 1;
+             g_str_equal(option->family, SPACE_OWN_FAMILY) && choice < option->choices; choice++) {
             config_t config = problem->baseline.config;
             config.choice[i] = choice;
             g_array_append_val(configs, config);

@@ -4,8 +4,8 @@
 
 #include "search/strategy.h"
 
-/* Of config_t: the user's earlier results, each of a project's own choices, then a few of the prior's anchors, each chosen for
- * the training programs that those before it serve worst. */
+/* Of config_t: the user's earlier results, each of a project's own choices, then a few of the
+ * prior's anchors, each chosen for the training programs that those before it serve worst. */
 GArray *opening_choose(const problem_t *problem);
 
 #endif

@@ -33,7 +33,9 @@ on tune 0 --json --budget 1 --long-flags --objective compile-time "$sum"
 expect_json '.best == .baseline or .best.compile_seconds < .baseline.compile_seconds / 1.03'
 
 # What the baseline means, a candidate means too.
-on tune 0 --json --budget 1 --baseline="-O1 -fno-strict-aliasing -fwrapv" "$sum"
+echo "-O1 --param max-unroll-times=2 -fno-strict-aliasing" >ours.rsp
+on tune 0 --json --budget 1 --baseline="@ours.rsp -fwrapv" "$sum"
+expect_json '.baseline.flags[1] == "--param=max-unroll-times=2"'
 expect_json '.ratio < 1 and .best.flags[-2:] == ["-fno-strict-aliasing", "-fwrapv"]'
 
 on tune 2 --objective flsh "$sum"
@@ -82,6 +84,13 @@ expect_out "Sensitivity"
 expect_out "Left out: the same search without other"
 on tune 1 --together --budget 2 "$sum" "$PROGRAMS/faults.c"
 expect_err "faults: fault at -O3"
+
+# A response file is as good as its flags, -flto included.
+echo -Os -flto >lto.rsp
+on measure 0 --json --flags="-Os -flto" cobs
+lto=$(jq .own_bytes out)
+on measure 0 --json --flags=@lto.rsp cobs
+expect_json ".own_bytes == $lto"
 
 # The shipped levels are response files, and each does as its name says.
 for level in fast balanced small; do
