@@ -4,7 +4,7 @@
 ifdef SANITIZE
 BUILD := build/sanitize
 DATA_FROM_PROGRAM := ../..
-CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+CFLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 else
 BUILD := build
 DATA_FROM_PROGRAM := ..

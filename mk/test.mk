@@ -7,9 +7,13 @@ TEST_SUPPORT := $(BUILD)/libtest-support.a
 
 .PHONY: test check $(addprefix check-,$(UNIT_TESTS) $(E2E_TESTS))
 
+# Every test runs under the sanitizers. Those that leave something out there run without them too.
+PARTLY_SANITIZED := $(patsubst test_%,%,$(basename $(notdir \
+                        $(shell grep -il sanitized tests/unit/*.c tests/e2e/*.sh))))
+
 test:
 	@tools/install-packages run test
-	@$(MAKE) --output-sync=target check
+	@$(MAKE) --output-sync=target $(addprefix check-,$(PARTLY_SANITIZED))
 	@$(MAKE) --output-sync=target check SANITIZE=1
 
 check: $(addprefix check-,$(E2E_TESTS) $(UNIT_TESTS))

@@ -75,8 +75,15 @@ json_t *saved_from_store(const char *path, const selection_t *selection, GError 
     return findings != NULL ? select_latest(findings, path, selection, error) : NULL;
 }
 
-static bool is_measurement(const json_t *measurement)
+static bool is_measurement(const json_t *result, const json_t *measurement)
 {
+    for (size_t i = 0; json_is_true(json_object_get(result, "meets_limits")) &&
+                       *finding_objective_key(result, i) != '\0';
+         i++) {
+        if (isnan(finding_number(measurement, finding_objective_key(result, i)))) {
+            return false;
+        }
+    }
     g_auto(GStrv) flags = finding_words(measurement, "flags");
     const json_t *array = json_object_get(measurement, "flags");
     return json_is_array(array) && json_array_size(array) == g_strv_length(flags) &&
@@ -92,15 +99,20 @@ static bool check_result(const json_t *result, GError **error)
                     "its version is newer than this beebs-tune reads (%d); upgrade beebs-tune",
                     FINDING_FORMAT_VERSION);
     }
-    bool is_sound = *finding_text(result, "program") != '\0' &&
-                    *finding_objective_key(result, 0) != '\0' &&
-                    (json_is_array(front) || is_measurement(json_object_get(result, "best")));
+    bool is_sound =
+        *finding_text(result, "program") != '\0' && *finding_objective_key(result, 0) != '\0' &&
+        (json_is_array(front) || is_measurement(result, json_object_get(result, "best")));
     for (size_t i = 0; i < json_array_size(front); i++) {
-        is_sound = is_sound && is_measurement(json_array_get(front, i));
+        is_sound = is_sound && is_measurement(result, json_array_get(front, i));
     }
-    return is_sound || fail(error, ERROR_USAGE,
-                            "not a result of 'tune' or 'pareto': it needs program, objectives, and "
-                            "best with its flags, board and backend");
+    json_t *limits = json_object_get(result, "limits");
+    for (void *at = json_object_iter(limits); at != NULL; at = json_object_iter_next(limits, at)) {
+        is_sound = is_sound && json_is_number(json_object_iter_value(at));
+    }
+    return is_sound ||
+           fail(error, ERROR_USAGE,
+                "not a result of 'tune' or 'pareto': it needs program, objectives, and "
+                "best with its flags, board and backend, and objectives and limits as numbers");
 }
 
 static void make_absolute(json_t *result, const char *path)

@@ -71,19 +71,18 @@ make -s
 expect_equal "$(code out/telemetry.elf)" "$measured"
 
 tool 0 export "${db[@]}" --format cmake --output tuned.cmake
-if ! sanitized; then
-    cmake -S . -B build >/dev/null
-    cmake --build build >/dev/null
-    expect_equal "$(code build/telemetry.elf)" "$measured"
-    # Its database has the other form, and now these flags as its own.
-    tool 0 init --output cmake.tune build
-    tool 0 measure "${db[@]}" --json cmake.tune
-    expect_json "(.cycles / $(jq .best.cycles "$WORK/tuned.json") - 1 | fabs) < 0.05"
+cmake -S . -B build >/dev/null
+cmake --build build >/dev/null
+expect_equal "$(code build/telemetry.elf)" "$measured"
+# Its database has the other form, and now these flags as its own.
+tool 0 init --output cmake.tune build
+tool 0 measure "${db[@]}" --json cmake.tune
+expect_json "(.cycles / $(jq .best.cycles "$WORK/tuned.json") - 1 | fabs) < 0.05"
 
-    # PlatformIO's platforms need the network, so this is SCons, which it is built on, with the
-    # hook as its manual describes it.
-    tool 0 export "${db[@]}" --format platformio --output beebs_tune.py
-    cat >SConstruct <<'SCRIPT'
+# PlatformIO's platforms need the network, so this is SCons, which it is built on, with the
+# hook as its manual describes it.
+tool 0 export "${db[@]}" --format platformio --output beebs_tune.py
+cat >SConstruct <<'SCRIPT'
 import os
 env = Environment(CC="arm-none-eabi-gcc", ENV=os.environ, PROJECT_DIR=Dir("#").abspath,
                   CCFLAGS=Split("-mcpu=cortex-m3 -mthumb -std=c11 -O2 -ffunction-sections -fdata-sections"
@@ -96,9 +95,8 @@ env.VariantDir(".pio", ".", duplicate=False)
 env.Program("pio.elf", [hooks[0](env, File(".pio/" + name))
                         for name in Split("src/crc.c src/frame.c src/pack.c dsp/smooth.c")])
 SCRIPT
-    scons -s pio.elf
-    expect_equal "$(code pio.elf)" "$measured"
-fi
+scons -s pio.elf
+expect_equal "$(code pio.elf)" "$measured"
 
 tool 2 export "${db[@]}" --format response
 expect_err "name one with --file"
@@ -122,6 +120,9 @@ expect_out "it is now wrong"
 jq '.version = 2' tuned.json >newer.json
 tool 2 check "${db[@]}" newer.json
 expect_err "newer.json:1: its version is newer"
+jq '.best.cycles |= tostring' tuned.json >text.json
+tool 2 check "${db[@]}" text.json
+expect_err "as numbers"
 
 # The fastest under a flash limit, a file at a time; and one set for all.
 tool 0 tune "${db[@]}" --json --budget 8 --long-flags --small-when-cold --max-flash +40% firmware.tune

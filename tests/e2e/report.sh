@@ -19,7 +19,6 @@ tool 2 report --db merged.db --output ./merged.db
 expect_err "would overwrite"
 tool 2 report --db none.db
 ! grep -qE '<script|<img|<link|url\(|https?:|\bnan\b' report.html || die "markup or a link in the page"
-sanitized && exit
 
 chromium --headless --no-sandbox --disable-gpu --disable-background-networking --no-first-run \
     --disable-component-update --user-data-dir="$WORK/browser" --dump-dom "file://$WORK/report.html" >out 2>err

@@ -7,6 +7,8 @@ extreme="-O3 -flto -funroll-all-loops -fipa-pta --param=max-completely-peel-time
     --param=max-inline-insns-auto=2000 --param=max-inline-insns-single=2000
     --param=inline-unit-growth=1000 --param=large-function-growth=1000
     --param=large-stack-frame=4096"
+# These passes come after any folding, and are slow on so much code.
+extreme+=" -fno-schedule-insns -fno-schedule-insns2 -fno-gcse -fno-rename-registers -fno-web"
 
 # These flags do fold a program whose input can be seen.
 tool 0 measure --board stm32vldiscovery --json --flags="$extreme" "$PROGRAMS/visible-input.c"

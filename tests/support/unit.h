@@ -16,6 +16,13 @@
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
 
+/* For a long test of code that shorter ones also run under the sanitizers. */
+#ifdef __SANITIZE_ADDRESS__
+#define SKIP_IF_SANITIZED() skip()
+#else
+#define SKIP_IF_SANITIZED() (void)0
+#endif
+
 /* Frees the error, so that the variable can be used again. */
 void assert_error_says(GError **error, const char *part);
 

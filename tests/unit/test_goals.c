@@ -105,6 +105,7 @@ static double search(const strategy_t *strategy, size_t options, size_t objectiv
 
 TEST(every_method_that_learns_beats_random_search_within_a_limit)
 {
+    SKIP_IF_SANITIZED();
     size_t budget = 150;
     double by_chance = fmin(search(&strategy_random, 45, 1, 1400, &budget), 1000);
     const strategy_t *const methods[] = {&strategy_auto,     &strategy_ce,  &strategy_ace,

@@ -152,6 +152,7 @@ static const char *const learners[] = {"auto", "ce", "ace", "ga", "tpe", "boca",
 
 TEST(every_method_beats_random_search)
 {
+    SKIP_IF_SANITIZED();
     g_autoptr(space_t) space = small_space(56);
     double (*const costs[])(const landscape_t *, const config_t *) = {slope, tangle};
     for (size_t c = 0; c < G_N_ELEMENTS(costs); c++) {
@@ -252,6 +253,7 @@ TEST(ace_takes_its_second_flag_where_ce_would_not)
 
 TEST(auto_finds_three_needles_in_fewer_trials_than_there_are_switches)
 {
+    SKIP_IF_SANITIZED();
     g_autoptr(space_t) space = small_space(SPACE_MAX_OPTIONS);
     run_t search = {.method = "auto", .cost = needles, .problem = {.space = space, .budget = 150}};
     for (search.problem.seed = 1; search.problem.seed <= 3; search.problem.seed++) {
