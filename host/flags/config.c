@@ -29,12 +29,6 @@ size_t config_apply(const space_t *space, const char *const *flags, config_t *co
     return unknown;
 }
 
-void config_flip(const space_t *space, size_t option, config_t *config)
-{
-    uint8_t opposite = option_flipped(&space->options[option], 0);
-    config->choice[option] = config->choice[option] == opposite ? CHOICE_UNSET : opposite;
-}
-
 void config_repair(const space_t *space, config_t *config)
 {
     for (guint i = 0; i < space->conflicts->len; i++) {

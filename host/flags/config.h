@@ -15,9 +15,6 @@ GStrv config_flags(const space_t *space, const config_t *config);
 /* Sets those of `flags` that the space has, in order, and returns how many it has not. */
 size_t config_apply(const space_t *space, const char *const *flags, config_t *config);
 
-/* Moves a switch between unset and the opposite of its state at -O3. */
-void config_flip(const space_t *space, size_t option, config_t *config);
-
 /* Changes the second of each conflicting pair: a switch to its opposite, others to unset. */
 void config_repair(const space_t *space, config_t *config);
 
