@@ -11,6 +11,8 @@
 #define SPACE_LEVEL 0 /* the index of the option that is the level */
 #define SPACE_MAX_LEVELS 8
 #define SPACE_OWN_FAMILY "project" /* of choices that a user adds */
+#define SPACE_LINKING_FAMILY "linking"
+#define SPACE_FAST_MATHS_FAMILY "fast-maths"
 
 /* The families that are searched only when asked for. */
 enum {

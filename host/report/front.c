@@ -8,15 +8,6 @@
 #include "report/terminal.h"
 #include "report/wording.h"
 
-static const char *level_of(const entry_t *standard)
-{
-    GStrv flag = standard->flags;
-    while (!g_str_has_prefix(*flag, "-O")) {
-        flag++;
-    }
-    return *flag;
-}
-
 static void add_mark(GArray *marks, const panel_t *panel, const entry_t *entry, char mark)
 {
     if (entry->status == STATUS_OK) {
@@ -32,7 +23,7 @@ static void draw(const tuning_t *tuning)
     g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(plot_point_t));
     for (guint i = 0; i < tuning->standards->len; i++) {
         const entry_t *standard = tuning->standards->pdata[i];
-        add_mark(marks, panel, standard, level_of(standard)[strlen("-O")]);
+        add_mark(marks, panel, standard, wording_level(standard->flags)[strlen("-O")]);
     }
     for (guint i = 0; i < tuning->ranking.front->len; i++) {
         g_autofree char *name = wording_point(i);
@@ -97,7 +88,7 @@ static void list(const tuning_t *tuning)
     for (guint i = 0; i < tuning->standards->len; i++) {
         const entry_t *standard = tuning->standards->pdata[i];
         g_autofree char *remark = describe_standard(tuning, standard);
-        add_row(table, panel, level_of(standard), standard, remark);
+        add_row(table, panel, wording_level(standard->flags), standard, remark);
     }
     table_print(table);
 }

@@ -57,7 +57,8 @@ static void print_by_file(const entry_t *best)
                 scope_flags_for((const char *const *)best->flags, file != NULL ? file : "");
             g_autofree char *line = wording_flags((const char *const *)flags);
             table_cell(table, "%s", file != NULL ? file : "(the other tuned files)");
-            table_cell(table, "%s", line);
+            bool shares = word != best->flags && scope_file(word[-1]) != NULL;
+            table_cell(table, "%s", shares ? "(the same)" : line);
         }
     }
     putchar('\n');

@@ -20,6 +20,14 @@ char *wording_flags(const char *const *flags)
     return flags[0] != NULL ? text_join_words(flags) : g_strdup("(no flags added)");
 }
 
+const char *wording_level(char *const *flags)
+{
+    while (*flags != NULL && !g_str_has_prefix(*flags, "-O")) {
+        flags++;
+    }
+    return *flags != NULL ? *flags : "";
+}
+
 char *wording_point(size_t index)
 {
     const size_t letters = 26;

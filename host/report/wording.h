@@ -13,6 +13,9 @@ const char *wording_baseline(const panel_t *panel);
 /* On one line, or "(no flags added)". */
 char *wording_flags(const char *const *flags);
 
+/* The first -O flag, or "". */
+const char *wording_level(char *const *flags);
+
 /* The name of a point on a front: A to Z, then AA and so on. */
 char *wording_point(size_t index);
 

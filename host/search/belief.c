@@ -4,8 +4,7 @@
 
 /* A failure counts as this much worse, and nothing counts as more. */
 #define WORST_CHANGE 0.4
-/* The share of its odds that a move which did nothing has back, once the code is quite different.
- */
+/* The share of its odds that a move which did nothing has back, once the code is very different. */
 #define REAWAKENING 0.4
 
 enum {

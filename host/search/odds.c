@@ -1,8 +1,7 @@
 #include "search/odds.h"
 
-#define SMOOTHING                                                                                  \
-    0.2          /* the share of the training programs' effects that is taken as any change        \
-                  */
+/* The share of the training programs' effects that is taken as any change. */
+#define SMOOTHING 0.2
 #define HOPE 0.5 /* gains are rarer from a tuned configuration than from a plain level */
 /* The chance of a move that never did anything to a training program, or was never tried on one. */
 #define UNSEEN 0.02
@@ -62,7 +61,7 @@ odds_t odds_of_move(const problem_t *problem, const config_t *from, setting_t to
     }
     bool is_untried = prior->programs == 0 ||
                       g_str_equal(space->options[to.option].family, SPACE_OWN_FAMILY) ||
-                      g_str_equal(space->options[to.option].family, "fast-maths");
+                      g_str_equal(space->options[to.option].family, SPACE_FAST_MATHS_FAMILY);
     double unknown = SMOOTHING * active + (is_untried ? UNTRIED : undoes ? UNSEEN / 4 : UNSEEN);
     float total = 0;
     for (size_t size = 0; size < SIZES; size++) {

@@ -141,8 +141,8 @@ const double *prior_changes(const prior_t *prior, const space_t *space, const co
                             setting_t setting, metric_t metric)
 {
     /* Only the sweep from -Os has the linking options. */
-    bool from_os =
-        is_for_size(space, config) || g_str_equal(space->options[setting.option].family, "linking");
+    bool from_os = is_for_size(space, config) ||
+                   g_str_equal(space->options[setting.option].family, SPACE_LINKING_FAMILY);
     return prior->changes[from_os ? ALONE_FROM_OS : ALONE_FROM_O3]
                          [metric == METRIC_TIME ? ALONE_TIME : ALONE_SIZE] +
            prior_move(prior, setting.option, setting.choice) * prior->programs;

@@ -4,16 +4,6 @@
 #include "report/html/sections.h"
 #include "report/wording.h"
 
-static char *level_of(const json_t *standard)
-{
-    g_auto(GStrv) flags = finding_words(standard, "flags");
-    GStrv flag = flags;
-    while (*flag != NULL && !g_str_has_prefix(*flag, "-O")) {
-        flag++;
-    }
-    return g_strdup(*flag != NULL ? *flag : "");
-}
-
 /* `part` is the finding's key for the points. */
 static void plot(chart_t *chart, const json_t *finding, const char *part, const char *name)
 {
@@ -27,7 +17,8 @@ static void plot(chart_t *chart, const json_t *finding, const char *part, const 
     }
     for (size_t i = json_array_size(points); i-- > 0;) {
         const json_t *point = json_array_get(points, i);
-        g_autofree char *label = is_front ? wording_point(i) : level_of(point);
+        g_auto(GStrv) flags = finding_words(point, "flags");
+        g_autofree char *label = is_front ? wording_point(i) : g_strdup(wording_level(flags));
         if (g_str_equal(finding_text(point, "status"), status_names[STATUS_OK])) {
             chart_point(chart, finding_number(point, finding_objective_key(finding, 1)),
                         finding_number(point, finding_objective_key(finding, 0)) /
@@ -50,9 +41,7 @@ static void list(GString *page, const json_t *finding)
         g_autofree char *name = wording_point(i);
         html_add(page, "\n<tr><td>%s</td>", name);
         for (size_t axis = 0; *finding_objective_key(finding, axis) != '\0'; axis++) {
-            const char *key = finding_objective_key(finding, axis);
-            (g_str_equal(key, "compile_seconds") ? html_ratio_cell : html_count_cell)(
-                page, finding_number(json_array_get(front, i), key));
+            html_metric_cell(page, json_array_get(front, i), finding_objective_key(finding, axis));
         }
         html_flags_cell(page, json_array_get(front, i));
     }

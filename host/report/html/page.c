@@ -81,6 +81,12 @@ void html_flags_cell(GString *page, const json_t *measurement)
     html_code_cell(page, line);
 }
 
+void html_metric_cell(GString *page, const json_t *measurement, const char *key)
+{
+    (g_str_equal(key, "compile_seconds") ? html_ratio_cell
+                                         : html_count_cell)(page, finding_number(measurement, key));
+}
+
 static bool add_rules(GString *page, const model_t *model, GError **error)
 {
     const json_t *learnt = model_learnt(model, predictor_find("ilp-ir", NULL), NULL);

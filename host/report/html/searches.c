@@ -8,12 +8,6 @@ enum {
     MOST_OPEN = 4 /* with more searches than this, each is folded away */
 };
 
-static void add_value(GString *page, const json_t *measurement, const char *key)
-{
-    (g_str_equal(key, "compile_seconds") ? html_ratio_cell
-                                         : html_count_cell)(page, finding_number(measurement, key));
-}
-
 void html_gains(GString *page, const json_t *findings)
 {
     g_autoptr(json_t) tunings = html_findings_of(findings, "tune");
@@ -43,8 +37,8 @@ void html_gains(GString *page, const json_t *findings)
         html_text_cell(page, finding_text(baseline, "backend"));
         html_text_cell(page, finding_text(finding, "method"));
         html_text_cell(page, key);
-        add_value(page, baseline, key);
-        add_value(page, best, key);
+        html_metric_cell(page, baseline, key);
+        html_metric_cell(page, best, key);
         html_bar_cells(page, 1 - finding_number(finding, "ratio"), most);
         html_count_cell(page, finding_number(baseline, "own_bytes"));
         html_count_cell(page, finding_number(best, "own_bytes"));

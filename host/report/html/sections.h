@@ -26,4 +26,7 @@ void html_conditions(GString *page, const json_t *finding);
 /* A cell with a measurement's flags. */
 void html_flags_cell(GString *page, const json_t *measurement);
 
+/* A cell with a measurement's value under `key`. */
+void html_metric_cell(GString *page, const json_t *measurement, const char *key);
+
 #endif
