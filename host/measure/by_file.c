@@ -18,6 +18,7 @@ typedef struct {
     const char *scope; /* its `--for=` word */
     problem_t problem;
     GArray *standards; /* of trial_t */
+    GArray *earlier;   /* of config_t; NULL without --warm-start */
     void *state;
     GArray *batch;  /* of config_t; empty once the search has ended */
     GArray *trials; /* of trial_t: those of the batch that have been measured */
@@ -73,6 +74,7 @@ static void job_clear(job_t *job)
         lane_t *lane = lane_at(job, i);
         g_clear_pointer(&lane->state, job->plan->strategy->finish);
         g_array_unref(lane->standards);
+        g_clear_pointer(&lane->earlier, g_array_unref);
         g_array_unref(lane->batch);
         g_array_unref(lane->trials);
         g_array_unref(lane->front);
@@ -175,6 +177,11 @@ static void start_lane(const job_t *job, lane_t *lane, const problem_t *shared)
     lane->problem.seed += (uint32_t)lane->unit;
     lane->problem.baseline = start;
     lane->problem.standards = lane->standards;
+    if (job->plan->winners != NULL) {
+        series_t series = subject_series(job->panel->members[0].subject);
+        lane->problem.earlier = lane->earlier =
+            winners_for(job->plan->winners, &series, scope_file(lane->scope));
+    }
     lane->state = job->plan->strategy->start(&lane->problem);
     next_batch(job, lane);
 }

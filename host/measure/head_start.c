@@ -37,7 +37,7 @@ bool head_start_take(const panel_t *panel, const tuning_plan_t *plan, head_start
     problem->predictions = head_start->predictions = g_array_new(FALSE, FALSE, sizeof(config_t));
     if (plan->winners != NULL) {
         series_t series = subject_series(subject);
-        problem->earlier = head_start->earlier = winners_for(plan->winners, &series);
+        problem->earlier = head_start->earlier = winners_for(plan->winners, &series, "");
     }
     if (plan->strategy->uses_prior) {
         json_t *learnt = model_learnt(plan->model, &predictor_effects, error);

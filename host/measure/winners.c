@@ -1,6 +1,7 @@
 #include "measure/winners.h"
 
 #include "base/text.h"
+#include "build/scope.h"
 
 enum {
     MOST_OFFERED = 8
@@ -9,9 +10,11 @@ enum {
 typedef struct {
     char *series; /* as series_key gives it */
     char *program;
-    int64_t baseline; /* 0 until it is seen */
-    int64_t value;    /* likewise */
-    config_t config;
+    /* Each is 0 until it is seen. */
+    int64_t at_o3;
+    int64_t as_it_is; /* a project's baseline */
+    int64_t value;
+    GStrv flags;
 } winner_t;
 
 struct winners {
@@ -26,6 +29,7 @@ static void winner_clear(void *data)
     winner_t *winner = data;
     g_free(winner->series);
     g_free(winner->program);
+    g_strfreev(winner->flags);
 }
 
 static char *series_key(const series_t *series)
@@ -34,11 +38,24 @@ static char *series_key(const series_t *series)
                      NULL);
 }
 
-static bool read_config(const space_t *space, const char *text, config_t *config)
+static const char *first_file(char *const *flags)
 {
-    g_auto(GStrv) flags = text_split_words(text, NULL);
-    return flags != NULL && g_str_has_prefix(text, "-O") &&
-           config_apply(space, (const char *const *)flags, config) == 0;
+    while (*flags != NULL && scope_file(*flags) == NULL) {
+        flags++;
+    }
+    return *flags != NULL ? scope_file(*flags) : NULL;
+}
+
+/* That of `file` if the flags name it, or else of the first file that they name, if any. */
+static bool read_config(const space_t *space, char *const *flags, const char *file,
+                        config_t *config)
+{
+    g_autofree char *word = g_strconcat(SCOPE_PREFIX, file, NULL);
+    file = g_strv_contains((const char *const *)flags, word) ? file : first_file(flags);
+    g_auto(GStrv) own = scope_flags_for((const char *const *)flags, file != NULL ? file : "");
+    *config = (config_t){0};
+    return own[0] != NULL && g_str_has_prefix(own[0], "-O") &&
+           config_apply(space, (const char *const *)own, config) == 0;
 }
 
 static bool consider(void *context, const result_t *result, G_GNUC_UNUSED GError **error)
@@ -57,20 +74,30 @@ static bool consider(void *context, const result_t *result, G_GNUC_UNUSED GError
         g_array_append_val(all, next);
     }
     winner_t *winner = &g_array_index(all, winner_t, all->len - 1);
-    config_t config = {0};
     if (g_str_equal(result->flags, "-O3")) {
-        winner->baseline = value;
-    } else if ((winner->value == 0 || value < winner->value) &&
-               read_config(winners->space, result->flags, &config)) {
-        winner->value = value;
-        winner->config = config;
+        winner->at_o3 = value;
+    } else if (result->flags[0] == '\0') {
+        winner->as_it_is = value;
+    } else if (winner->value == 0 || value < winner->value) {
+        g_auto(GStrv) flags = text_split_words(result->flags, NULL);
+        config_t config;
+        if (flags != NULL && read_config(winners->space, flags, "", &config)) {
+            g_strfreev(winner->flags);
+            winner->flags = g_steal_pointer(&flags);
+            winner->value = value;
+        }
     }
     return true;
 }
 
+static int64_t baseline_of(const winner_t *winner)
+{
+    return first_file(winner->flags) != NULL ? winner->as_it_is : winner->at_o3;
+}
+
 static double ratio_of(const winner_t *winner)
 {
-    return (double)winner->value / (double)winner->baseline;
+    return (double)winner->value / (double)baseline_of(winner);
 }
 
 static int most_gain_first(const void *left, const void *right)
@@ -89,7 +116,7 @@ winners_t *winners_load(store_t *store, const backend_t *backend, const space_t 
     }
     for (guint i = winners->all->len; i-- > 0;) {
         const winner_t *winner = &g_array_index(winners->all, winner_t, i);
-        if (winner->value == 0 || winner->value >= winner->baseline) {
+        if (winner->value == 0 || winner->value >= baseline_of(winner)) {
             g_array_remove_index(winners->all, i);
         }
     }
@@ -108,16 +135,18 @@ size_t winners_count(const winners_t *winners)
     return winners->all->len;
 }
 
-GArray *winners_for(const winners_t *winners, const series_t *series)
+GArray *winners_for(const winners_t *winners, const series_t *series, const char *file)
 {
     GArray *configs = g_array_new(FALSE, FALSE, sizeof(config_t));
     g_autofree char *key = series_key(series);
     for (int kinship = 2; kinship >= 0; kinship--) {
         for (guint i = 0; i < winners->all->len && configs->len < MOST_OFFERED; i++) {
             const winner_t *winner = &g_array_index(winners->all, winner_t, i);
+            config_t config;
             if (g_str_equal(winner->series, key) + g_str_equal(winner->program, series->program) ==
-                kinship) {
-                g_array_append_vals(configs, &winner->config, 1);
+                    kinship &&
+                read_config(winners->space, winner->flags, file, &config)) {
+                g_array_append_val(configs, config);
             }
         }
     }

@@ -44,6 +44,11 @@ flags=$(jq -r '.best.flags | join(" ")' "$out")
 tool 0 tune "${db[@]}" --json -j 1 --budget 16 firmware.tune
 expect_json ".compiles == 0 and .best == $(jq .best "$WORK/tuned.json")"
 
+# Each file starts from its own earlier winner.
+cp "$WORK/store.db" "$WORK/warm.db"
+tool 0 tune --db "$WORK/warm.db" --json --long-flags --budget 2 --warm-start firmware.tune
+expect_json ".best.cycles <= $(jq .best.cycles "$WORK/tuned.json")"
+
 # What was measured is what the project's own builds make, but for addresses: those in literal pools,
 # and the targets of calls. The first link is with the project's own flags, and the second with ours.
 cat >"$WORK/keeps-images" <<SCRIPT
