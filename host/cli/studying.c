@@ -10,7 +10,8 @@
 #include "report/wording.h"
 
 enum {
-    JOBS_A_STUDY = 4
+    JOBS_A_STUDY = 4,
+    LONG_SEARCH_SECONDS = 60
 };
 
 typedef struct {
@@ -57,11 +58,27 @@ static void count_step(void *progress)
     progress_advance(progress, 1);
 }
 
+static const char *name_of(const panel_t *panel)
+{
+    return panel->count > 1 ? "Together" : panel->members[0].program->name;
+}
+
+static void note_shortening(void *progress, const tuning_t *tuning)
+{
+    if (tuning->search_compiles > 0 && tuning->seconds > LONG_SEARCH_SECONDS) {
+        progress_note(
+            progress,
+            "%s: dropping the flags that do nothing. That may take as long as the search; "
+            "--long-flags skips it",
+            name_of(tuning->panel));
+    }
+}
+
 static void note_end(const job_t *job, const tuning_t *tuning)
 {
     const tuning_plan_t *plan = &job->campaign->plan.search;
     const panel_t *panel = tuning->panel;
-    const char *name = panel->count > 1 ? "Together" : panel->members[0].program->name;
+    const char *name = name_of(panel);
     if (plan->budget != SIZE_MAX) {
         progress_skip(job->progress,
                       ((int64_t)plan->budget - tuning->evaluations) *
@@ -119,6 +136,7 @@ static bool run_study(void *context, size_t index, GError **error)
     study_t *study = &job->studies[index];
     study_plan_t plan = job->campaign->plan;
     plan.search.evaluated = count_step;
+    plan.shortening = note_shortening;
     plan.search.watcher = job->progress;
     size_t first = index * job->members;
     if (!tuning_start(&plan.search, (const program_t *const *)bench->programs->pdata + first,

@@ -2,7 +2,15 @@
  * by side, and then all that could go at once. */
 #include "flags/reduce.h"
 
+#include <string.h>
+
 #include "base/parallel.h"
+
+/* Of a chunk, from one round to the next. Halves would cost more, since a third of a winner's flags
+ * may be needed. */
+enum {
+    PARTS = 4
+};
 
 typedef struct {
     GStrv flags;
@@ -39,37 +47,43 @@ static bool try_chunk(void *context, size_t chunk, GError **error)
     return holds_without(round, gone, &round->can_go[chunk], error);
 }
 
-/* Two flags may each make the other needless. Then only one of them can go. */
-static bool keep_compatible(const round_t *round, GError **error)
+/* Two flags may each make the other needless, and then only one of them can go. Adds to `gone`
+ * those chunks from `first` to `end` that can go with it, finding the others by bisection. */
+static bool add_compatible(const round_t *round, size_t first, size_t end, bool *gone,
+                           GError **error)
 {
-    bool holds = false;
-    if (!holds_without(round, round->can_go, &holds, error)) {
+    size_t added = 0;
+    for (size_t chunk = first; chunk < end; chunk++) {
+        gone[chunk] = round->can_go[chunk];
+        added += gone[chunk];
+    }
+    bool holds = true;
+    if (added > 0 && !holds_without(round, gone, &holds, error)) {
         return false;
     }
-    g_autofree bool *gone = g_new0(bool, round->chunks);
-    for (size_t chunk = 0; !holds && chunk < round->chunks; chunk++) {
-        gone[chunk] = round->can_go[chunk];
-        if (gone[chunk] && !holds_without(round, gone, &round->can_go[chunk], error)) {
-            return false;
-        }
-        gone[chunk] = round->can_go[chunk];
+    if (holds) {
+        return true;
     }
-    return true;
+    memset(gone + first, 0, end - first);
+    size_t middle = (first + end) / 2;
+    return added == 1 || (add_compatible(round, first, middle, gone, error) &&
+                          add_compatible(round, middle, end, gone, error));
 }
 
 bool flags_reduce(GStrv *flags, reduce_test_t test, void *context, size_t threads, GError **error)
 {
     size_t kept = (*flags)[0] != NULL && g_str_has_prefix((*flags)[0], "-O");
     size_t count = g_strv_length(*flags) - kept;
-    for (size_t size = MAX(count / 4, 1); count > 0; size = MAX(size / 2, 1)) {
+    for (size_t size = MAX(count / PARTS, 1); count > 0; size = MAX(size / PARTS, 1)) {
         size_t chunks = (count + size - 1) / size;
         g_autofree bool *can_go = g_new0(bool, chunks);
+        g_autofree bool *gone = g_new0(bool, chunks);
         round_t round = {*flags, kept, size, chunks, can_go, test, context};
         if (!parallel_for(chunks, threads, try_chunk, &round, error) ||
-            !keep_compatible(&round, error)) {
+            !add_compatible(&round, 0, chunks, gone, error)) {
             return false;
         }
-        *flags = without(&round, can_go);
+        *flags = without(&round, gone);
         g_strfreev(round.flags);
         size_t before = count;
         count = g_strv_length(*flags) - kept;

@@ -65,12 +65,44 @@ static bool gives_the_same(void *context, const char *const *shorter, bool *hold
            compiles_as_fast(run, (const char *const *)flags, holds, error);
 }
 
+/* Without the switches that say what the level says. They count only where another flag implies the
+ * opposite, so one compile usually rids a winner of them all. */
+static GStrv without_restatements(const run_of_flags_t *run, const char *const *flags)
+{
+    const space_t *space = run->panel->space;
+    config_t config = {0};
+    if (run->first > 0) {
+        config_apply(space, (const char *[]){run->entry->flags[run->first - 1], NULL}, &config);
+    }
+    g_autoptr(GStrvBuilder) rest = g_strv_builder_new();
+    for (; *flags != NULL; flags++) {
+        setting_t setting;
+        if (!space_find(space, *flags, &setting) ||
+            space->options[setting.option].kind != OPTION_SWITCH ||
+            setting.choice ==
+                option_flipped(&space->options[setting.option], config.choice[SPACE_LEVEL])) {
+            g_strv_builder_add(rest, *flags);
+        }
+    }
+    return g_strv_builder_end(rest);
+}
+
 /* Returns with `count` as it is afterwards. */
 static bool shorten_run(run_of_flags_t *run, entry_t *entry, GError **error)
 {
     g_auto(GStrv) flags = g_new0(char *, run->count + 1);
     for (size_t i = 0; i < run->count; i++) {
         flags[i] = g_strdup(entry->flags[run->first + i]);
+    }
+    g_auto(GStrv) changes = without_restatements(run, (const char *const *)flags);
+    bool same = false;
+    if (g_strv_length(changes) < run->count &&
+        !gives_the_same(run, (const char *const *)changes, &same, error)) {
+        return false;
+    }
+    if (same) {
+        g_strfreev(flags);
+        flags = g_steal_pointer(&changes);
     }
     bool reduced =
         flags_reduce(&flags, gives_the_same, run, run->panel->evaluator->pipeline->jobs, error);

@@ -45,6 +45,14 @@ static bool search(const study_plan_t *plan, tuning_t *tuning, GError **error)
                                                      : tuning_search(&first, tuning, error));
 }
 
+static bool shorten(const study_plan_t *plan, tuning_t *tuning, GError **error)
+{
+    if (plan->shortening != NULL) {
+        plan->shortening(plan->search.watcher, tuning);
+    }
+    return tuning_shorten(tuning, error);
+}
+
 static bool sample(tuning_plan_t plan, const panel_t *panel, tuning_t *sampling, GError **error)
 {
     g_autofree const program_t **programs = g_new(const program_t *, panel->count);
@@ -80,7 +88,7 @@ bool study_run(const study_plan_t *plan, study_t *study, GError **error)
 {
     tuning_t *tuning = &study->tuning;
     const panel_t *panel = tuning->panel;
-    if (!search(plan, tuning, error) || (!plan->long_flags && !tuning_shorten(tuning, error))) {
+    if (!search(plan, tuning, error) || (!plan->long_flags && !shorten(plan, tuning, error))) {
         return false;
     }
     tuning_plan_t later = plan->search;

@@ -13,6 +13,7 @@ typedef struct {
     bool long_flags;      /* no shortening */
     bool one_set;         /* a project's files all get the same flags */
     bool small_when_cold; /* a project's other files are built for size */
+    void (*shortening)(void *watcher, const tuning_t *tuning); /* as that begins; may be NULL */
 } study_plan_t;
 
 /* Zero it first. It is whole as far as it got, whatever stopped it. */

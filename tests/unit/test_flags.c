@@ -1,4 +1,6 @@
 /* Samplers, covering arrays, shortening, and searches on made-up functions. */
+#include <stdatomic.h>
+
 #include "flags/covering.h"
 #include "flags/reduce.h"
 #include "tests/support/unit.h"
@@ -143,12 +145,62 @@ TEST(shortening_leaves_no_idle_flag_at_any_number_of_threads)
     }
 }
 
+typedef struct {
+    GStrv groups; /* of each, one flag must stay */
+    atomic_int tests;
+} needs_t;
+
+static bool meets_needs(void *context, const char *const *flags, bool *holds, GError **error)
+{
+    (void)error;
+    needs_t *needs = context;
+    needs->tests++;
+    *holds = true;
+    for (GStrv group = needs->groups; *group != NULL; group++) {
+        g_auto(GStrv) either = g_strsplit(*group, "|", -1);
+        *holds = *holds && (g_strv_contains(flags, either[0]) || g_strv_contains(flags, either[1]));
+    }
+    return true;
+}
+
+TEST(shortening_a_long_winner_is_minimal_and_takes_under_two_and_a_half_tests_a_flag)
+{
+    enum {
+        FLAGS = 64,
+        NEEDED = 24,
+        PAIRS = 2,
+        TRIALS = 20
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    needs_t needs = {0};
+    for (int trial = 0; trial < TRIALS; trial++) {
+        g_auto(GStrv) flags = g_new0(char *, FLAGS + 1);
+        g_auto(GStrv) groups = needs.groups = g_new0(char *, NEEDED + 1);
+        for (int i = 0; i < FLAGS; i++) {
+            int place = g_rand_int_range(random, 0, i + 1);
+            flags[i] = flags[place];
+            flags[place] = g_strdup_printf("-f%d", i);
+        }
+        for (int i = 0; i < NEEDED; i++) {
+            groups[i] = g_strdup_printf("-f%d|-f%d", i, i < PAIRS ? NEEDED + i : i);
+        }
+        assert_true(flags_reduce(&flags, meets_needs, &needs, 2, NULL));
+        bool holds = false;
+        meets_needs(&needs, (const char *const *)flags, &holds, NULL);
+        assert_true(holds);
+        assert_int_equal(g_strv_length(flags), NEEDED);
+    }
+    assert_in_range(needs.tests, 1, TRIALS * FLAGS * 5 / 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(covering_arrays_cover_and_are_no_larger_than_the_papers),
         cmocka_unit_test(random_configurations_follow_the_papers_protocol),
         cmocka_unit_test(shortening_leaves_no_idle_flag_at_any_number_of_threads),
+        cmocka_unit_test(
+            shortening_a_long_winner_is_minimal_and_takes_under_two_and_a_half_tests_a_flag),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
