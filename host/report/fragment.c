@@ -148,7 +148,11 @@ bool fragment_platformio(const fragment_t *fragment, GString *text, G_GNUC_UNUSE
         "def add_flags(env: \"SCons.Environment.Base\", node: \"SCons.Node.FS.File\") -> object:\n"
         "    path = os.path.relpath(node.srcnode().get_abspath(), env.subst(\"$PROJECT_DIR\"))\n"
         "    flags = FLAGS.get(path.replace(os.sep, \"/\"))\n"
-        "    return env.Object(node, CCFLAGS=env[\"CCFLAGS\"] + flags) if flags else node\n\n\n"
+        "    if not flags:\n"
+        "        return node\n"
+        "    # A copy of CCFLAGS would miss what a post: script adds to it.\n"
+        "    return env.Object(node, CCCOM=env[\"CCCOM\"] + \" $BEEBS_TUNE_FLAGS\",\n"
+        "                      BEEBS_TUNE_FLAGS=[Literal(flag) for flag in flags])\n\n\n"
         "env.AddBuildMiddleware(add_flags)\n");
     return true;
 }

@@ -85,13 +85,13 @@ tool 0 measure "${db[@]}" --json cmake.tune
 expect_json "(.cycles / $(jq .best.cycles "$WORK/tuned.json") - 1 | fabs) < 0.05"
 
 # PlatformIO's platforms need the network, so this is SCons, which it is built on, with the
-# hook as its manual describes it.
+# hook as its manual describes it. The includes come late, as from a post: script.
 tool 0 export "${db[@]}" --format platformio --output beebs_tune.py
 cat >SConstruct <<'SCRIPT'
 import os
 env = Environment(CC="arm-none-eabi-gcc", ENV=os.environ, PROJECT_DIR=Dir("#").abspath,
                   CCFLAGS=Split("-mcpu=cortex-m3 -mthumb -std=c11 -O2 -ffunction-sections -fdata-sections"
-                                " -fno-strict-aliasing -Iinclude -DNODE_ADDRESS=7"),
+                                " -fno-strict-aliasing -DNODE_ADDRESS=7"),
                   LINKFLAGS=Split("-mcpu=cortex-m3 -mthumb -nostartfiles -Wl,-e,frame_block"))
 hooks = []
 env.AddMethod(lambda env, hook: hooks.append(hook), "AddBuildMiddleware")
@@ -99,6 +99,7 @@ SConscript("beebs_tune.py", exports="env")
 env.VariantDir(".pio", ".", duplicate=False)
 env.Program("pio.elf", [hooks[0](env, File(".pio/" + name))
                         for name in Split("src/crc.c src/frame.c src/pack.c dsp/smooth.c")])
+env.Append(CCFLAGS=["-Iinclude"])
 SCRIPT
 scons -s pio.elf
 expect_equal "$(code pio.elf)" "$measured"
