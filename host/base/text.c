@@ -27,10 +27,16 @@ char *text_read_file(const char *path, size_t max_bytes, GError **error)
         fail(error, ERROR_USAGE, "%s: not UTF-8 text; save it as UTF-8", path);
         return NULL;
     }
-    GString *text = g_string_new(
-        bytes + (g_str_has_prefix(bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
-    g_string_replace(text, "\r\n", "\n", 0);
-    return g_strdelimit(g_string_free(text, FALSE), "\r", '\n');
+    /* One pass: g_string_replace moves the rest of the file for every line. */
+    size_t kept = 0;
+    size_t first = g_str_has_prefix(bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    for (size_t i = first; i < length; i++) {
+        if (bytes[i] != '\r' || bytes[i + 1] != '\n') {
+            bytes[kept++] = bytes[i];
+        }
+    }
+    bytes[kept] = '\0';
+    return g_strdelimit(g_steal_pointer(&bytes), "\r", '\n');
 }
 
 size_t text_line_at(const char *text, const char *place)

@@ -42,6 +42,14 @@ TEST(a_shorter_file_replaces_a_longer_one_whole)
     assert_string_equal(text, "short");
 }
 
+TEST(every_kind_of_line_end_reads_as_one_newline)
+{
+    g_autoptr(scratch_t) folder = files_scratch_new(NULL);
+    g_autofree char *path = unit_write(folder, "file", "\xEF\xBB\xBF\r\nx\r\ry\n\r\r\nz\r");
+    g_autofree char *text = text_read_file(path, 100, NULL);
+    assert_string_equal(text, "\nx\n\ny\n\n\nz\n");
+}
+
 static board_t *board_with(const char *from, const char *to, GError **error)
 {
     g_autoptr(scratch_t) folder = files_scratch_new(NULL);
@@ -112,6 +120,7 @@ int main(void)
         cmocka_unit_test(words_survive_joining_and_splitting),
         cmocka_unit_test(sizes_and_times_are_read_as_people_write_them),
         cmocka_unit_test(a_shorter_file_replaces_a_longer_one_whole),
+        cmocka_unit_test(every_kind_of_line_end_reads_as_one_newline),
         cmocka_unit_test(a_board_file_is_read_as_saved_or_refused_with_its_cause),
         cmocka_unit_test(a_fault_of_the_machine_is_not_the_configurations),
         cmocka_unit_test(a_child_that_spins_is_stopped),
