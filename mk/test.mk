@@ -5,7 +5,7 @@ UNIT_TESTS := $(patsubst tests/unit/test_%.c,%,$(wildcard tests/unit/test_*.c))
 E2E_TESTS := $(patsubst tests/e2e/%.sh,%,$(wildcard tests/e2e/*.sh))
 TEST_SUPPORT := $(BUILD)/libtest-support.a
 
-.PHONY: test check $(addprefix check-,$(UNIT_TESTS) $(E2E_TESTS))
+.PHONY: test plain-pass sanitized-pass check $(addprefix check-,$(UNIT_TESTS) $(E2E_TESTS))
 
 # Every test runs under the sanitizers. Those that leave something out there run without them too.
 PARTLY_SANITIZED := $(patsubst test_%,%,$(basename $(notdir \
@@ -13,8 +13,13 @@ PARTLY_SANITIZED := $(patsubst test_%,%,$(basename $(notdir \
 
 test:
 	@tools/install-packages run test
-	@$(MAKE) --output-sync=target $(addprefix check-,$(PARTLY_SANITIZED))
-	@$(MAKE) --output-sync=target check SANITIZE=1
+	@$(MAKE) --output-sync=target plain-pass sanitized-pass
+
+plain-pass: $(addprefix check-,$(PARTLY_SANITIZED))
+
+# tools/with-virtual-board, which a test tries, runs the plain build.
+sanitized-pass: all
+	@$(MAKE) check SANITIZE=1
 
 check: $(addprefix check-,$(E2E_TESTS) $(UNIT_TESTS))
 

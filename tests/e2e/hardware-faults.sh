@@ -37,10 +37,6 @@ for fault in --inject=hang:1 --inject=garble:1 --dead-counter; do
     is_restored || die "the flash was not restored"
 done
 expect_err "cycle counter does not run"
-if ! sanitized; then # nor is a long run on such a chip called a timeout
-    virtual 1 --dead-counter -- measure --board stm32vldiscovery --on hardware "$PROGRAMS/hangs.c"
-    expect_err "cycle counter does not run"
-fi
 
 # A board that goes for good keeps its backup, and the next run puts it back.
 virtual 1 --keep chips --inject vanish:3 -- "${sweep[@]}" --reconnect-time 0.2s

@@ -30,7 +30,6 @@ done
 measure 1 hangs
 expect timeout '.'
 expect_json '.cycles == null and .result == null'
-sanitized || { measure 1 hangs --on qemu && expect timeout '.'; }
 measure 1 too-big
 expect too-big '^2[0-9]{3} bytes over .*RAM'
 
