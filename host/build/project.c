@@ -117,7 +117,7 @@ static program_t *workload_like(const program_t *model, const GPtrArray *units, 
             }
         }
     }
-    g_strv_builder_add(flags, "-O2");
+    g_strv_builder_add_many(flags, "-O2", "-DBEEBS_TUNE_WORKLOAD", NULL);
     g_strv_builder_addv(flags, (const char **)extra);
     program_t *workload = g_new(program_t, 1);
     *workload = (program_t){.name = files_relative(path, model->folder),

@@ -105,11 +105,14 @@ static void append_call(GString *text, const skeleton_t *skeleton)
 char *skeleton_workload(const skeleton_t *skeleton)
 {
     const routine_t *routine = skeleton->routine;
-    GString *text =
-        g_string_new("/* What beebs-tune measures. It runs bare: there is no main, peripheral or "
-                     "interrupt. To stand in\n"
-                     " * for a function in another file that needs one, define it here. */\n"
-                     "#include <support.h>\n");
+    GString *text = g_string_new(
+        "/* What beebs-tune measures. It runs bare: there is no main, peripheral or "
+        "interrupt. To stand in\n"
+        " * for a function in another file that needs one, define it here. */\n"
+        "#include <stddef.h>\n\n"
+        "/* Keep everything within this, in case your own build takes every .c file. */\n"
+        "#ifdef BEEBS_TUNE_WORKLOAD\n"
+        "#include <support.h>\n");
     if (routine->header != NULL) {
         g_autofree char *header = files_relative(routine->header, skeleton->workload_folder);
         g_string_append_printf(text, "\n#include \"%s\"\n", header);
@@ -124,6 +127,7 @@ char *skeleton_workload(const skeleton_t *skeleton)
     append_call(text, skeleton);
     g_string_append(
         text, "}\n\n/* Return 1 if the work is right, 0 if it is wrong, or -1 for no check. */\n"
-              "int verify_benchmark(int result)\n{\n    (void)result;\n    return -1;\n}\n");
+              "int verify_benchmark(int result)\n{\n    (void)result;\n    return -1;\n}\n"
+              "\n#endif\n");
     return g_string_free(text, FALSE);
 }

@@ -16,9 +16,12 @@ expect_err "empty.c calls none of the project's tuned files"
 tool 0 init --output sensor.tune --workload sensor.c --routine read_sensor
 tool 1 measure "${db[@]}" --json sensor.tune
 expect_json '.status == "fault" and (.message | test("0x4001244c .a peripheral.* in read_sensor"))'
-echo 'int16_t read_sensor(void) { return (int16_t)next_sequence() + 41; }' >>sensor.c
+sed -i '$i int16_t read_sensor(void) { return (int16_t)next_sequence() + 41; }' sensor.c
 tool 0 measure "${db[@]}" --json sensor.tune
 expect_json '.result == 41'
+# A build that takes every .c file finds nothing in a workload.
+expect_exit 0 arm-none-eabi-gcc -std=c99 -pedantic -Wall -Werror -c sensor.c -o "$WORK/sensor.o"
+expect_equal "$(arm-none-eabi-nm "$WORK/sensor.o")" ""
 tool 2 init --output other.tune --routine shift_in
 expect_err "shift_in is static"
 
