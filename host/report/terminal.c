@@ -22,7 +22,7 @@ void report_measurements(const backend_t *backend, const char *const *flags,
 {
     g_autofree char *counted = report_what_is_counted(backend);
     g_autofree char *line = text_join_words(flags);
-    printf("Counted: %s\nFlags: %s\n\n", counted, line);
+    printf("Counted: %s\nFlags: %s\n\n", counted, flags[0] != NULL ? line : "none added");
     g_autoptr(table_t) table =
         table_new("lllrrrrrrrl", "program", "status", "check", "result", "cycles", "instructions",
                   "flash", "own", "RAM", "stack", "");

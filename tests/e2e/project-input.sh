@@ -35,6 +35,8 @@ tool 0 measure --json firmware.tune
 expect_json '.result == 1124 and .flags == []'
 expect_equal "$(ls build)" flags.rsp
 clean=$(cat out)
+tool 0 measure firmware.tune
+expect_out "Flags: none added"
 
 windows() { printf '\xEF\xBB\xBF' && sed 's/$/\r/' "$1"; }
 windows plain.json >"saved on windows.json"
